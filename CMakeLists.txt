@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.25)
+project(lanewise VERSION 0.1.0 LANGUAGES CXX)
+
+option(LANEWISE_CUDA "Build the CUDA back end" ON)
+option(LANEWISE_TESTS "Offer the test and benchmark targets" ${PROJECT_IS_TOP_LEVEL})
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+if(NOT CMAKE_RUNTIME_OUTPUT_DIRECTORY)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endif()
+# In a bundle, the libraries are beside the programs' folder.
+list(PREPEND CMAKE_BUILD_RPATH "$ORIGIN/../lib")
+
+find_package(Threads REQUIRED)
+find_package(absl CONFIG REQUIRED)
+find_package(hwy CONFIG REQUIRED)
+find_package(Protobuf CONFIG REQUIRED)
+find_package(gRPC CONFIG REQUIRED)
+
+include(cmake/Library.cmake)
+
+add_subdirectory(kernels)
+add_subdirectory(proto)
+add_subdirectory(server)
+add_subdirectory(client)
+if(LANEWISE_TESTS)
+  enable_testing()
+  add_subdirectory(tests EXCLUDE_FROM_ALL)
+endif()

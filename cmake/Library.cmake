@@ -1,0 +1,31 @@
+# What every target of the project shares.
+add_library(lanewise_options INTERFACE)
+target_include_directories(lanewise_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+target_compile_definitions(lanewise_options INTERFACE LANEWISE_VERSION="${PROJECT_VERSION}")
+# The same bits on every device need every rounding to be where the source puts it.
+target_compile_options(lanewise_options INTERFACE -ffp-contract=off -fno-math-errno)
+
+# lanewise_library(NAME SOURCES ... [PUBLIC libraries...] [PRIVATE libraries...])
+# Adds the static library lanewise_NAME, also known as lanewise::NAME.
+function(lanewise_library name)
+  cmake_parse_arguments(arg "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  add_library(lanewise_${name} STATIC ${arg_SOURCES})
+  add_library(lanewise::${name} ALIAS lanewise_${name})
+  target_link_libraries(lanewise_${name} PUBLIC lanewise_options ${arg_PUBLIC}
+                                         PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# lanewise_program(NAME SOURCES ... [PRIVATE libraries...])
+# Adds a program. It uses jemalloc where there is one: glibc's allocator returns large buffers to
+# the kernel at once, and the page faults then cost as much as the copies.
+option(LANEWISE_JEMALLOC "Link programs with jemalloc, if it is installed" ON)
+find_library(LANEWISE_JEMALLOC_LIBRARY jemalloc)
+function(lanewise_program name)
+  cmake_parse_arguments(arg "" "" "SOURCES;PRIVATE" ${ARGN})
+  add_executable(${name} ${arg_SOURCES})
+  if(LANEWISE_JEMALLOC AND LANEWISE_JEMALLOC_LIBRARY)
+    target_sources(${name} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/jemalloc_options.cc)
+    target_link_libraries(${name} PRIVATE ${LANEWISE_JEMALLOC_LIBRARY})
+  endif()
+  target_link_libraries(${name} PRIVATE lanewise_options ${arg_PRIVATE})
+endfunction()

@@ -1,0 +1,36 @@
+// The precompiled loops that CPU programs are made of.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "kernels/tensor/dtype.h"
+
+namespace lanewise::cpu {
+
+// Every loop's width divides this.
+inline constexpr size_t kMaxLanes = 64;
+
+struct Operand {
+  const std::byte* data = nullptr;
+  // Whether all elements are the same. Then `data` holds just kMaxLanes of them.
+  bool uniform = false;
+};
+
+// Applies one formula to `count` elements, rounded up to the loop's width: operands and `out` must
+// reach that far. Returns whether the formula found a fault.
+using Loop = bool (*)(const Operand* operands, std::byte* out, size_t count);
+
+// By IndexOf(dtype); null where there is no loop.
+using LoopRow = std::array<Loop, kDTypeCount>;
+
+// For each op of a family, its loops by compute type.
+struct FamilyLoops {
+  const LoopRow* rows;
+  size_t count;
+};
+
+// By source dtype, then target dtype. A dtype to itself is a copy.
+using CastLoops = std::array<LoopRow, kDTypeCount>;
+
+}  // namespace lanewise::cpu

@@ -1,0 +1,39 @@
+# Compiles every family's loops once for each target, and lists both in targets.inc.
+set(sources casts.cc)
+set(family_list "")
+foreach(family IN LISTS LANEWISE_FAMILIES)
+  configure_file(family.cc.in ${family}.cc @ONLY)
+  list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/${family}.cc)
+  string(APPEND family_list " X(target, ${family})")
+endforeach()
+
+set(target_list "")
+set(objects "")
+# add_cpu_target(NAME HIGHWAY_TARGET FLAGS...), fastest first. The portable one has 0 for Highway's.
+macro(add_cpu_target name hwy_target)
+  add_library(lanewise_loops_${name} OBJECT ${sources})
+  target_link_libraries(lanewise_loops_${name} PRIVATE lanewise_options hwy::hwy)
+  target_compile_options(lanewise_loops_${name} PRIVATE ${ARGN})
+  target_compile_definitions(lanewise_loops_${name} PRIVATE LANEWISE_TARGET=${name})
+  if(NOT "${hwy_target}" STREQUAL "0")
+    target_compile_definitions(lanewise_loops_${name} PRIVATE
+      LANEWISE_HWY_TARGET=${hwy_target} HWY_COMPILE_ONLY_STATIC)
+  endif()
+  string(APPEND target_list " X(${name}, ${hwy_target})")
+  list(APPEND objects $<TARGET_OBJECTS:lanewise_loops_${name}>)
+endmacro()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(avx2 -mavx2 -mfma -mf16c -mbmi -mbmi2 -maes -mpclmul)
+  add_cpu_target(avx512 HWY_AVX3 ${avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw -mavx512cd)
+  add_cpu_target(avx2 HWY_AVX2 ${avx2} -mtune=haswell)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  add_cpu_target(neon HWY_NEON_WITHOUT_AES -march=armv8-a)
+endif()
+add_cpu_target(portable 0)
+
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/kernels/cpu/targets.inc CONTENT
+  "#define LANEWISE_FOR_TARGETS(X)${target_list}
+#define LANEWISE_FOR_FAMILIES(X, target)${family_list}
+")
+set(LANEWISE_LOOP_OBJECTS ${objects} PARENT_SCOPE)

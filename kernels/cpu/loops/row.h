@@ -1,0 +1,26 @@
+// Turns a row of the op table into its loops, one for each type that it computes in.
+#pragma once
+
+#include "kernels/cpu/loops/run.h"
+#include "kernels/ops/op.h"
+
+namespace lanewise::cpu::LANEWISE_TARGET {
+
+template <class Row, DType kCompute, size_t... kIndex>
+constexpr Loop LoopOf(std::index_sequence<kIndex...> /*operands*/) {
+  constexpr const ops::Op& kOp = Row::kOp;
+  if constexpr (kOp.dtypes.Contains(kCompute) && kOp.ComputeType(kCompute) == kCompute) {
+    return &Run<Row, kOp.ResultType(kCompute), kOp.OperandType(kIndex, kCompute)...>;
+  } else {
+    return nullptr;
+  }
+}
+
+template <class Row>
+constexpr LoopRow LoopsOf() {
+  return ForEachDType([]<DType kCompute>() {
+    return LoopOf<Row, kCompute>(std::make_index_sequence<Row::kOp.arity()>());
+  });
+}
+
+}  // namespace lanewise::cpu::LANEWISE_TARGET

@@ -1,0 +1,39 @@
+// The instruction sets that the loops are compiled for, and the choice among them.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "kernels/cpu/loop.h"
+#include "kernels/ops/op.h"
+
+namespace lanewise::cpu {
+
+class Target {
+ public:
+  // Those that this CPU runs, fastest first. The last is "portable".
+  static absl::Span<const Target> Supported();
+
+  // The supported target of that name, or the fastest for "auto".
+  static absl::StatusOr<const Target*> Named(std::string_view name);
+
+  Target(std::string_view name, absl::Span<const FamilyLoops* const> families,
+         const CastLoops& casts);
+
+  std::string_view name() const { return name_; }
+
+  // Null unless `op` has a formula that computes in that dtype.
+  Loop OpLoop(const ops::Op& op, DType compute) const;
+
+  // Null unless the conversion is direct.
+  Loop CastLoop(DType from, DType to) const { return (*casts_)[IndexOf(from)][IndexOf(to)]; }
+
+ private:
+  std::string_view name_;
+  std::vector<LoopRow> rows_;
+  const CastLoops* casts_;
+};
+
+}  // namespace lanewise::cpu

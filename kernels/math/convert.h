@@ -1,0 +1,96 @@
+// Conversions between element types. Each rounds once. ops/casts.h says which pairs are direct.
+#pragma once
+
+#include "kernels/math/values.h"
+
+namespace lanewise::math {
+
+// Truncates and saturates; NaN gives 0.
+template <IntegerScalar To, FloatLanes V>
+Rebind<To, V> SaturatingCast(V x) {
+  using T = ScalarOf<V>;
+  constexpr T kLowest = static_cast<T>(Limits<To>::kLowest);
+  // If T cannot hold the largest integer, this is the power of two just above it.
+  constexpr T kMax = static_cast<T>(Limits<To>::kMax);
+  const V floored = Select(IsNan(x), 0, Max(x, kLowest));
+  if constexpr (sizeof(To) < sizeof(T)) {
+    return Cast<To>(Min(floored, kMax));
+  } else {
+    return Select(x >= kMax, Limits<To>::kMax, Cast<To>(Select(x >= kMax, 0, floored)));
+  }
+}
+
+// To float32, with the last bit set if anything was lost. Rounding that to a half type gives what
+// rounding x would (Boldo and Melquiond's rounding to odd).
+template <Lanes V>
+Rebind<float, V> ToFloatRoundedToOdd(V x) {
+  if constexpr (IntegerLanes<V>) {
+    // Beyond 2^53, fold the 11 bits that float64 may drop into the bit above them.
+    constexpr ScalarOf<V> kLowBits = 0x7FF;
+    const V sticky = (x | ((x & kLowBits) + kLowBits)) & ~kLowBits;
+    return ToFloatRoundedToOdd(
+        Cast<double>(Select(Magnitude(Cast<double>(x)) < 0x1p53, x, sticky)));
+  } else if constexpr (kIsDouble<V>) {
+    const auto nearest = Cast<float>(x);
+    const V back = Cast<double>(nearest);
+    const auto truncated = Select(Magnitude(back) > Magnitude(x), BitsOf(nearest) - 1, BitsOf(nearest));
+    return FromBits(Select(back != x, truncated | 1, truncated));
+  } else {
+    return x;
+  }
+}
+
+template <HalfElement Format, FloatLanes V>
+Half<Format, Rebind<uint16, V>> Narrow(V x) {
+  if constexpr (kIsSame<Format, Float16>) {
+    return {x.ToFloat16Bits()};
+  } else {
+    const auto bits = BitsOf(Canonical(x));
+    return {Cast<uint16>((bits + ((bits >> 16) & 1) + 0x7FFF) >> 16)};
+  }
+}
+
+template <class Format, class Bits>
+Rebind<float, Bits> Widen(Half<Format, Bits> x) {
+  if constexpr (kIsSame<Format, Float16>) {
+    return Rebind<float, Bits>::FromFloat16Bits(x.bits);
+  } else {
+    return FromBits(Cast<uint32>(x.bits) << 16);
+  }
+}
+
+template <class To, Lanes V>
+auto Convert(V x) {
+  if constexpr (kIsSame<To, Bool>) {
+    return x != 0;
+  } else if constexpr (IsComplex<To>) {
+    return Complex<V>{x, 0};
+  } else if constexpr (HalfElement<To>) {
+    return Narrow<To>(ToFloatRoundedToOdd(x));
+  } else if constexpr (IntegerScalar<To> && FloatLanes<V>) {
+    return SaturatingCast<To>(x);
+  } else {
+    return Cast<To>(x);
+  }
+}
+
+template <class To, class Format, class Bits>
+auto Convert(Half<Format, Bits> x) {
+  static_assert(kIsSame<To, float>);
+  return Widen(x);
+}
+
+// A real target other than bool takes the real part.
+template <class To, class V>
+auto Convert(Complex<V> z) {
+  if constexpr (kIsSame<To, Bool>) {
+    return (z.re != 0) | (z.im != 0);
+  } else if constexpr (IsComplex<To>) {
+    using Part = typename To::Part;
+    return Complex<decltype(Convert<Part>(z.re))>{Convert<Part>(z.re), Convert<Part>(z.im)};
+  } else {
+    return z.re;
+  }
+}
+
+}  // namespace lanewise::math

@@ -1,0 +1,66 @@
+#include "kernels/tensor/shape.h"
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+
+namespace lanewise {
+
+absl::StatusOr<int64_t> CheckedElementCount(absl::Span<const int64_t> shape) {
+  if (shape.size() > kMaxRank) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("rank ", shape.size(), " is over the limit of ", kMaxRank));
+  }
+  if (absl::c_any_of(shape, [](int64_t size) { return size < 0; })) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("shape ", ShapeText(shape), " has a negative size"));
+  }
+  // The other sizes of an empty shape must not overflow either: they make its strides.
+  int64_t nonzero = 1;
+  for (const int64_t size : shape) {
+    if (size != 0 && __builtin_mul_overflow(nonzero, size, &nonzero)) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("the size of shape ", ShapeText(shape), " overflows 64 bits"));
+    }
+  }
+  if (absl::c_linear_search(shape, 0)) return 0;
+  if (nonzero > kMaxElements) {
+    return absl::ResourceExhaustedError(absl::StrCat(
+        "shape ", ShapeText(shape), " is over the limit of ", kMaxElements, " elements"));
+  }
+  return nonzero;
+}
+
+int64_t ElementCount(absl::Span<const int64_t> shape) {
+  int64_t count = 1;
+  for (const int64_t size : shape) count *= size;
+  return count;
+}
+
+std::optional<Shape> BroadcastShapes(const Shape& a, const Shape& b) {
+  if (a.size() < b.size()) return BroadcastShapes(b, a);
+  Shape result = a;
+  const size_t skipped = a.size() - b.size();
+  for (size_t i = 0; i < b.size(); ++i) {
+    int64_t& size = result[skipped + i];
+    if (size == 1) size = b[i];
+    if (size != b[i] && b[i] != 1) return std::nullopt;
+  }
+  return result;
+}
+
+Strides RowMajorStrides(const Shape& shape) {
+  Strides strides(shape.size());
+  int64_t stride = 1;
+  for (size_t i = shape.size(); i-- > 0;) {
+    strides[i] = stride;
+    stride *= shape[i];
+  }
+  return strides;
+}
+
+std::string ShapeText(absl::Span<const int64_t> shape) {
+  return absl::StrCat("[", absl::StrJoin(shape, ", "), "]");
+}
+
+}  // namespace lanewise

@@ -1,0 +1,13 @@
+set(stem ${CMAKE_CURRENT_BINARY_DIR}/lanewise/v1/tensor_service)
+add_custom_command(
+  OUTPUT ${stem}.pb.cc ${stem}.pb.h ${stem}.grpc.pb.cc ${stem}.grpc.pb.h
+  COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR}
+          --cpp_out ${CMAKE_CURRENT_BINARY_DIR} --grpc_out ${CMAKE_CURRENT_BINARY_DIR}
+          --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>
+          lanewise/v1/tensor_service.proto
+  DEPENDS lanewise/v1/tensor_service.proto)
+
+lanewise_library(proto
+  SOURCES convert.cc ${stem}.pb.cc ${stem}.grpc.pb.cc
+  PUBLIC lanewise::tensor absl::cord gRPC::grpc++ protobuf::libprotobuf)
+target_include_directories(lanewise_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,39 @@
+# shellcheck shell=bash disable=SC2154
+# Installs environment.yml into $env and puts it on the PATH. Sourced by ./dev.
+
+# Prints the path of a program that installs conda packages, fetching micromamba if there is none.
+find_installer() {
+  local name
+  for name in micromamba mamba conda "$root/build/micromamba"; do
+    command -v "$name" && return
+  done
+  local platform=linux-64
+  [[ $(uname -m) == aarch64 ]] && platform=linux-aarch64
+  local url=https://github.com/mamba-org/micromamba-releases/releases/download/2.3.3-0
+  echo "Fetching micromamba from $url" >&2
+  if ! curl -fsSL "$url/micromamba-$platform" -o build/micromamba.part; then
+    echo "Could not fetch it. Put micromamba, mamba or conda on the PATH and run this again." >&2
+    return 1
+  fi
+  chmod +x build/micromamba.part
+  mv build/micromamba.part build/micromamba
+  echo "$root/build/micromamba"
+}
+
+install_environment() {
+  local installer
+  mkdir -p build
+  installer=$(find_installer)
+  echo "Installing the pinned tools into build/env" >&2
+  rm -rf "$env" build/*/CMakeCache.txt build/*/build.ninja
+  "$installer" env create --yes --quiet --prefix "$env" --file environment.yml >&2
+  cp environment.yml "$env/environment.yml"
+}
+
+set_up() {
+  cmp -s environment.yml "$env/environment.yml" || install_environment
+  export PATH=$env/bin:$PATH
+  CXX=$env/bin/$(uname -m)-conda-linux-gnu-g++
+  export CXX CMAKE_PREFIX_PATH=$env CMAKE_CXX_COMPILER_LAUNCHER=ccache
+  export CCACHE_DIR=${CCACHE_DIR:-$root/build/ccache} CCACHE_BASEDIR=$root
+}
