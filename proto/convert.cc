@@ -83,8 +83,8 @@ absl::Status CopyElements(const v1::Tensor& message, const TensorSpec& spec, std
   for (int i = 0; i < TypedValuesIn(message); ++i) {
     const Number value = TypedValue(message, i);
     if (!Holds(part, value)) {
-      return absl::InvalidArgumentError(absl::StrCat(NameOf(spec.dtype), " cannot hold ",
-                                                     NumberText(value), ", the value at index ", i));
+      return absl::InvalidArgumentError(absl::StrCat(
+          NameOf(spec.dtype), " cannot hold ", NumberText(value), ", the value at index ", i));
     }
     WriteElement(part, value, out + i * SizeOf(part));
   }

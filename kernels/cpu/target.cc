@@ -11,10 +11,10 @@
 namespace lanewise::cpu {
 
 #define LANEWISE_DECLARE_FAMILY(target, family) extern const FamilyLoops family##_loops;
-#define LANEWISE_DECLARE_TARGET(target, hwy_target)        \
-  namespace target {                                       \
-  LANEWISE_FOR_FAMILIES(LANEWISE_DECLARE_FAMILY, target)   \
-  extern const CastLoops cast_loops;                       \
+#define LANEWISE_DECLARE_TARGET(target, hwy_target)      \
+  namespace target {                                     \
+  LANEWISE_FOR_FAMILIES(LANEWISE_DECLARE_FAMILY, target) \
+  extern const CastLoops cast_loops;                     \
   }
 LANEWISE_FOR_TARGETS(LANEWISE_DECLARE_TARGET)
 
@@ -24,10 +24,10 @@ std::vector<Target> FindSupported() {
   std::vector<Target> targets;
   const auto runs = [](int64_t needed) { return (hwy::SupportedTargets() & needed) == needed; };
 #define LANEWISE_FAMILY_ADDRESS(target, family) &target::family##_loops,
-#define LANEWISE_ADD_TARGET(target, hwy_target)                                          \
-  if (runs(hwy_target)) {                                                                \
+#define LANEWISE_ADD_TARGET(target, hwy_target)                                                 \
+  if (runs(hwy_target)) {                                                                       \
     targets.push_back(Target(#target, {LANEWISE_FOR_FAMILIES(LANEWISE_FAMILY_ADDRESS, target)}, \
-                             target::cast_loops));                                       \
+                             target::cast_loops));                                              \
   }
   LANEWISE_FOR_TARGETS(LANEWISE_ADD_TARGET)
   return targets;
@@ -46,8 +46,8 @@ absl::StatusOr<const Target*> Target::Named(std::string_view name) {
     if (name == "auto" || name == target.name()) return &target;
     names.push_back(target.name());
   }
-  return absl::InvalidArgumentError(absl::StrCat(
-      "this CPU has no target ", Quoted(name), "; it runs ", absl::StrJoin(names, ", ")));
+  return absl::InvalidArgumentError(absl::StrCat("this CPU has no target ", Quoted(name),
+                                                 "; it runs ", absl::StrJoin(names, ", ")));
 }
 
 Target::Target(std::string_view name, absl::Span<const FamilyLoops* const> families,

@@ -1,4 +1,5 @@
-// Arithmetic on real numbers. On bool, whose lanes are 0 or 1, the same formulas are "or" and "and".
+// Arithmetic on real numbers. On bool, whose lanes are 0 or 1, the same formulas are "or" and
+// "and".
 #pragma once
 
 #include "kernels/math/values.h"

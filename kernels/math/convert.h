@@ -33,7 +33,8 @@ Rebind<float, V> ToFloatRoundedToOdd(V x) {
   } else if constexpr (kIsDouble<V>) {
     const auto nearest = Cast<float>(x);
     const V back = Cast<double>(nearest);
-    const auto truncated = Select(Magnitude(back) > Magnitude(x), BitsOf(nearest) - 1, BitsOf(nearest));
+    const auto truncated =
+        Select(Magnitude(back) > Magnitude(x), BitsOf(nearest) - 1, BitsOf(nearest));
     return FromBits(Select(back != x, truncated | 1, truncated));
   } else {
     return x;

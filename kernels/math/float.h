@@ -37,11 +37,6 @@ constexpr S ByPrecision(S for_float, S for_double) {
 }
 
 template <FloatLanes V>
-MaskOf<V> IsNan(V x) {
-  return x != x;  // NOLINT(misc-redundant-expression)
-}
-
-template <FloatLanes V>
 MaskOf<V> IsInf(V x) {
   return Magnitude(x) > LimitsOf<V>::kMax;
 }

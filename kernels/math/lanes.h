@@ -2,7 +2,8 @@
 //
 // A lane type V holds one or more values of one scalar type: SIMD registers on the CPU, one value
 // on the GPU. It converts from a constant, and has these operators:
-//   + - * /        Correctly rounded on floats. Integers wrap; their division truncates, and needs a
+//   + - * /        Correctly rounded on floats. Integers wrap; their division truncates, and needs
+//   a
 //                  divisor other than 0 and a quotient that fits.
 //   & | ^ ~ << >>  On integers. A count is an int or a V, and less than the width.
 //   comparisons    Give a mask, which has & | ^ !. Lanes of equal width share their mask type.
@@ -77,6 +78,11 @@ auto Max(A a, B b) {
 template <class Mask>
 bool Any(Mask mask) {
   return mask.Any();
+}
+
+template <FloatLanes V>
+MaskOf<V> IsNan(V x) {
+  return x.IsNan();
 }
 
 template <FloatLanes V>

@@ -59,6 +59,7 @@ struct OneLane {
   static OneLane FromFloat16Bits(With<uint16> bits) { return Hardware::Widen(bits.value); }
 
   T First() const { return value; }
+  Mask IsNan() const { return {value != value}; }
   OneLane Sqrt() const { return Hardware::Sqrt(value); }
   OneLane Magnitude() const { return Hardware::Magnitude(value); }
   OneLane Floor() const { return Hardware::Floor(value); }

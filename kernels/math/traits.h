@@ -43,7 +43,8 @@ using UnsignedOfSize =
 template <class T>
 concept FloatScalar = kIsSame<T, float> || kIsSame<T, double>;
 template <class T>
-concept IntegerScalar = kIsSame<T, SignedOfSize<sizeof(T)>> || kIsSame<T, UnsignedOfSize<sizeof(T)>>;
+concept IntegerScalar =
+    kIsSame<T, SignedOfSize<sizeof(T)>> || kIsSame<T, UnsignedOfSize<sizeof(T)>>;
 
 // Whether a constant of type S may stand for lanes of T.
 template <class S, class T>

@@ -114,9 +114,9 @@ class DTypeSet {
 };
 
 inline constexpr DTypeSet kBools = {DType::kBool};
-inline constexpr DTypeSet kIntegers = {DType::kUint8, DType::kUint16, DType::kUint32,
-                                       DType::kUint64, DType::kInt8,  DType::kInt16,
-                                       DType::kInt32, DType::kInt64};
+inline constexpr DTypeSet kIntegers = {DType::kUint8,  DType::kUint16, DType::kUint32,
+                                       DType::kUint64, DType::kInt8,   DType::kInt16,
+                                       DType::kInt32,  DType::kInt64};
 inline constexpr DTypeSet kFloats = {DType::kFloat16, DType::kBFloat16, DType::kFloat32,
                                      DType::kFloat64};
 inline constexpr DTypeSet kComplexes = {DType::kComplex32, DType::kComplex64, DType::kComplex128};

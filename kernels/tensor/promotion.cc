@@ -48,7 +48,8 @@ std::optional<DType> ResultType(absl::Span<const PromotedOperand> operands) {
     for (const PromotedOperand& operand : operands) {
       if (operand.tier != tier) continue;
       if (result && CategoryOf(operand.dtype) <= CategoryOf(*result)) continue;
-      const std::optional<DType> joined = PromoteTypes(common.value_or(operand.dtype), operand.dtype);
+      const std::optional<DType> joined =
+          PromoteTypes(common.value_or(operand.dtype), operand.dtype);
       if (!joined && tier != Tier::kLiteral) return std::nullopt;
       common = joined.value_or(DType::kUint64);
     }

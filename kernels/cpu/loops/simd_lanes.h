@@ -163,6 +163,7 @@ struct Simd {
       return hn::GetLane(raw);
     }
   }
+  Mask IsNan() const { LANEWISE_MAP1(Mask, *this, hn::RebindMask(d, hn::IsNaN(a))); }
   Simd Sqrt() const { LANEWISE_MAP1(Simd, *this, hn::Sqrt(a)); }
   Simd Magnitude() const { LANEWISE_MAP1(Simd, *this, hn::Abs(a)); }
   Simd Floor() const { LANEWISE_MAP1(Simd, *this, hn::Floor(a)); }
@@ -176,7 +177,8 @@ struct Simd {
   }
   template <class U>
   With<U> Cast() const {
-    if constexpr (math::FloatScalar<T> != math::FloatScalar<U> && (sizeof(T) < 4 || sizeof(U) < 4)) {
+    if constexpr (math::FloatScalar<T> != math::FloatScalar<U> &&
+                  (sizeof(T) < 4 || sizeof(U) < 4)) {
       return Cast<math::int32>().template Cast<U>();
     } else {
       return Resize<U>([](auto d, auto a) { return CastRegister(d, a); });
@@ -207,10 +209,16 @@ struct Simd {
   friend Simd operator<<(Simd x, Simd y) { LANEWISE_MAP2(Simd, hn::Shl(a, b)); }
   friend Simd operator>>(Simd x, Simd y) { LANEWISE_MAP2(Simd, hn::Shr(a, b)); }
   friend Simd operator<<(Simd x, int count) { LANEWISE_MAP1(Simd, x, hn::ShiftLeftSame(a, count)); }
-  friend Simd operator>>(Simd x, int count) { LANEWISE_MAP1(Simd, x, hn::ShiftRightSame(a, count)); }
+  friend Simd operator>>(Simd x, int count) {
+    LANEWISE_MAP1(Simd, x, hn::ShiftRightSame(a, count));
+  }
 
   friend Mask operator==(Simd x, Simd y) { LANEWISE_MAP2(Mask, hn::RebindMask(d, hn::Eq(a, b))); }
-  friend Mask operator!=(Simd x, Simd y) { return !(x == y); }
+  friend Mask operator!=(Simd x, Simd y) {
+    // Highway's Ne is false for NaN on x86.
+    if constexpr (math::FloatScalar<T>) return !(x == y);
+    LANEWISE_MAP2(Mask, hn::RebindMask(d, hn::Ne(a, b)));
+  }
   friend Mask operator<(Simd x, Simd y) { LANEWISE_MAP2(Mask, hn::RebindMask(d, hn::Lt(a, b))); }
   friend Mask operator<=(Simd x, Simd y) { LANEWISE_MAP2(Mask, hn::RebindMask(d, hn::Le(a, b))); }
   friend Mask operator>(Simd x, Simd y) { return y < x; }
