@@ -1,0 +1,1 @@
+"""A module for each header in kernels/math/fitted."""
