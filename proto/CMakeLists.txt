@@ -11,3 +11,14 @@ lanewise_library(proto
   SOURCES convert.cc ${stem}.pb.cc ${stem}.grpc.pb.cc
   PUBLIC lanewise::tensor absl::cord gRPC::grpc++ protobuf::libprotobuf)
 target_include_directories(lanewise_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+
+# The contract as data, beside the programs. Python loads it with any version of Protobuf.
+set(descriptors ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/lanewise.binpb)
+add_custom_command(
+  OUTPUT ${descriptors}
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
+  COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --include_imports
+          --descriptor_set_out ${descriptors} lanewise/v1/tensor_service.proto
+  DEPENDS lanewise/v1/tensor_service.proto)
+add_custom_target(lanewise_descriptors DEPENDS ${descriptors})
+add_dependencies(lanewise_proto lanewise_descriptors)

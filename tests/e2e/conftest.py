@@ -1,0 +1,60 @@
+"""Fixtures for tests of the built programs, which are in $LANEWISE_BIN_DIR or build/bin."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+TESTS = Path(__file__).resolve().parents[1]
+sys.path.insert(0, str(TESTS / "bench" / "service"))
+
+from harness import Server, load_wire  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def bin_dir():
+    return Path(os.environ.get("LANEWISE_BIN_DIR", TESTS.parent / "build" / "bin")).resolve()
+
+
+@pytest.fixture(scope="session")
+def wire(bin_dir):
+    """Message classes and enum values: `wire.Tensor(dtype=wire.DTYPE_FLOAT32)`."""
+    return load_wire(bin_dir)
+
+
+@pytest.fixture(scope="session")
+def server(bin_dir):
+    """A server with the default settings, shared by all tests."""
+    running = Server([bin_dir / "lanewise-server"])
+    yield running
+    assert running.stop() == 0, running.log()
+
+
+@pytest.fixture
+def start_server(bin_dir):
+    """`start_server(*flags, env=...)` gives a Server that lasts until the end of the test."""
+    started = []
+
+    def start(*flags, env=None):
+        started.append(Server([bin_dir / "lanewise-server", *flags], env))
+        return started[-1]
+
+    yield start
+    for running in started:
+        running.stop()
+        print(running.log(), file=sys.stderr)
+
+
+@pytest.fixture
+def lanewise(bin_dir, tmp_path, request):
+    """Runs the command in `tmp_path`, against the shared server unless `target` names another."""
+
+    def run(command, *words, target=None, **options):
+        target = target or request.getfixturevalue("server").target
+        line = [bin_dir / "lanewise", command, "--target", target, *map(str, words)]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        return subprocess.run(line, cwd=tmp_path, timeout=120, **pipes | options)
+
+    return run
