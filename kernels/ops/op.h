@@ -25,7 +25,7 @@ enum class Role : uint8_t {
 };
 
 // The result's dtype, given the operands' common dtype.
-enum class Result : uint8_t { kCommon, kBool, kReal, kComplex, kInt32 };
+enum class Result : uint8_t { kCommon, kBool, kReal, kComplex, kInt32, kInt64 };
 
 // Ops that the compiler builds itself, since they are not a formula of elements.
 enum class Builtin : uint8_t {
@@ -102,6 +102,7 @@ struct Op {
   constexpr DType ResultType(DType common) const {
     if (result == Result::kBool) return DType::kBool;
     if (result == Result::kInt32) return DType::kInt32;
+    if (result == Result::kInt64) return DType::kInt64;
     if (result == Result::kComplex) return ComplexOf(common);
     return result == Result::kReal ? RealOf(common) : common;
   }
