@@ -1,0 +1,116 @@
+// Division to an integer, and remainders. On floats they are those of the exact quotient.
+#pragma once
+
+#include "kernels/math/exponent.h"
+#include "kernels/math/values.h"
+
+namespace lanewise::math {
+
+template <class V>
+struct Division {
+  V quotient;
+  V remainder;
+};
+
+// Rounds towards zero. The lowest integer over -1 wraps, and a divisor of 0 stands for 1.
+template <IntegerLanes V>
+Division<V> DivideTruncating(V a, V b) {
+  V quotient;
+  if constexpr (LimitsOf<V>::kSigned) {
+    const auto negates = b == -1;
+    quotient = Select(negates, -a, a / Select(negates | (b == 0), 1, b));
+  } else {
+    quotient = a / Max(b, 1);
+  }
+  return {quotient, a - quotient * b};
+}
+
+template <IntegerLanes V>
+Division<V> DivideFlooring(V a, V b) {
+  const auto [quotient, remainder] = DivideTruncating(a, b);
+  const auto rounded_up = (remainder != 0) & ((remainder ^ b) < 0);
+  return {Select(rounded_up, quotient - 1, quotient), Select(rounded_up, remainder + b, remainder)};
+}
+
+// The floor of a / b where that is at most 2^precision. The rounded quotient's floor is then at
+// most one too large, which the sign of the exact residual shows.
+template <FloatLanes V>
+V FloorOfSmallQuotient(V a, V b) {
+  const V guess = Floor(a / b);
+  return Select(XorSign(Fma(-guess, b, a), b) < 0, guess - 1, guess);
+}
+
+// The floor of a / b, rounded once.
+template <FloatLanes V>
+V FloorOfQuotient(V a, V b) {
+  const V guess = FloorOfSmallQuotient(a, b);
+  const auto large = Magnitude(guess) >= 2 / LimitsOf<V>::kEpsilon;
+  if (!Any(large)) return guess;
+  const V nearest = a / b;
+  return Select(large & IsFinite(guess), nearest + FloorOfSmallQuotient(Fma(-nearest, b, a), b),
+                guess);
+}
+
+// a mod b for a, b >= 0 and a quotient of at most 2^precision.
+template <FloatLanes V>
+V ModuloOfSmallQuotient(V a, V b) {
+  const V residual = Fma(-Floor(a / b), b, a);
+  return Select(a < b, a, Select(residual < 0, residual + b, residual));
+}
+
+// a mod b for a, b >= 0, exactly. Long division: each step takes off a multiple of b 2^k that is
+// nearly a whole significand below a.
+template <FloatLanes V>
+V Modulo(V a, V b) {
+  using L = LimitsOf<V>;
+  constexpr int kMaxSteps = (2 * L::kBias + L::kFractionBits) / (L::kFractionBits - 1) + 1;
+  const V reach = b * (2 / L::kEpsilon);
+  if (Any(a > reach)) {
+    const V step = Decompose(b).significand * (2 * L::kEpsilon);
+    for (int i = 0; i < kMaxSteps && Any(a > reach); ++i) {
+      a = Select(a > reach, ModuloOfSmallQuotient(a, Max(step * Binade(a), b)), a);
+    }
+  }
+  return ModuloOfSmallQuotient(a, b);
+}
+
+template <Lanes V>
+auto TruncatedQuotient(V a, V b) {
+  if constexpr (FloatLanes<V>) {
+    return XorSign(XorSign(FloorOfQuotient(Magnitude(a), Magnitude(b)), a), b);
+  } else {
+    return Checked{DivideTruncating(a, b).quotient, b == 0};
+  }
+}
+
+template <Lanes V>
+auto FlooredQuotient(V a, V b) {
+  if constexpr (FloatLanes<V>) {
+    return FloorOfQuotient(a, b);
+  } else {
+    return Checked{DivideFlooring(a, b).quotient, b == 0};
+  }
+}
+
+// Has the sign of a.
+template <Lanes V>
+auto TruncatedRemainder(V a, V b) {
+  if constexpr (FloatLanes<V>) {
+    return CopySign(Modulo(Magnitude(a), Magnitude(b)), a);
+  } else {
+    return Checked{DivideTruncating(a, b).remainder, b == 0};
+  }
+}
+
+// Has the sign of b.
+template <Lanes V>
+auto FlooredRemainder(V a, V b) {
+  if constexpr (FloatLanes<V>) {
+    const V rest = Modulo(Magnitude(a), Magnitude(b));
+    return CopySign(Select(SignBit(XorSign(a, b)) & (rest > 0), Magnitude(b) - rest, rest), b);
+  } else {
+    return Checked{DivideFlooring(a, b).remainder, b == 0};
+  }
+}
+
+}  // namespace lanewise::math

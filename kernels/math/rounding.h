@@ -1,0 +1,69 @@
+// Rounding to integers and to decimal places, and the parts of a float.
+#pragma once
+
+#include "kernels/math/exponent.h"
+#include "kernels/math/values.h"
+
+namespace lanewise::math {
+
+template <Lanes V>
+V RoundUp(V x) {
+  if constexpr (FloatLanes<V>) x = Ceil(x);
+  return x;
+}
+
+template <Lanes V>
+V RoundDown(V x) {
+  if constexpr (FloatLanes<V>) x = Floor(x);
+  return x;
+}
+
+template <Lanes V>
+V RoundTowardsZero(V x) {
+  if constexpr (FloatLanes<V>) x = Trunc(x);
+  return x;
+}
+
+template <Lanes V>
+V RoundToEven(V x) {
+  if constexpr (FloatLanes<V>) x = Rint(x);
+  return x;
+}
+template <class V>
+Complex<V> RoundToEven(Complex<V> z) {
+  return {Rint(z.re), Rint(z.im)};
+}
+
+// Adding 1/2 itself would carry the number just below 1/2 up to 1.
+template <Lanes V>
+V RoundAway(V x) {
+  if constexpr (FloatLanes<V>) x = Trunc(x + CopySign(V(0.5 - LimitsOf<V>::kEpsilon / 4), x));
+  return x;
+}
+
+template <FloatLanes V>
+V Fraction(V x) {
+  return x - Trunc(x);
+}
+
+template <FloatLanes V>
+V ModfFraction(V x) {
+  return CopySign(Select(IsInf(x), 0, Fraction(x)), x);
+}
+
+template <FloatLanes V>
+V ModfInteger(V x) {
+  return Trunc(x);
+}
+
+template <FloatLanes V>
+V FrexpSignificand(V x) {
+  return Decompose(x).significand;
+}
+
+template <FloatLanes V>
+Rebind<int32, V> FrexpExponent(V x) {
+  return Cast<int32>(Decompose(x).exponent);
+}
+
+}  // namespace lanewise::math
