@@ -42,4 +42,10 @@ inline constexpr ScalarOf<V> kLog10ELo = ByPrecision<V>(-0x1.5b235ep-27, 0x1.953
 template <FloatLanes V>
 inline constexpr ScalarOf<V> kSqrtHalf = ByPrecision<V>(0x1.6a09e6p-1, 0x1.6a09e667f3bcdp-1);
 
+// log(2), with a first word whose product with any float's exponent is exact.
+template <FloatLanes V>
+inline constexpr ScalarOf<V> kShortLn2 = ByPrecision<V>(0x1.62e4p-1, 0x1.62e42fefa38p-1);
+template <FloatLanes V>
+inline constexpr ScalarOf<V> kShortLn2Lo = ByPrecision<V>(0x1.7f7d1cp-20, 0x1.ef35793c7673p-45);
+
 }  // namespace lanewise::math::fitted
