@@ -111,6 +111,18 @@ class Header:
         body = returning(results, "kIsSame<ScalarOf<I>, int64>")
         self._add(comment, *lines, f"template <IntegerLanes I> auto {name}(I index) {{ {body} }}")
 
+    def sequence(
+        self, name: str, comment: str, entries: Callable[[Precision], Sequence[Real]]
+    ) -> None:
+        """Adds `name<V>(index)`, for an int: the same entry in every lane."""
+        arrays = {p: f"k{name}{p.name.title()}" for p in BOTH}
+        lines = [
+            f"inline constexpr {p.c_type} {array}[] = {{{literals(entries(p), p)}}};"
+            for p, array in arrays.items()
+        ]
+        body = returning({p: f"{array}[index]" for p, array in arrays.items()}, "kIsDouble<V>")
+        self._add(comment, *lines, f"template <FloatLanes V> V {name}(int index) {{ {body} }}")
+
     def text(self, path: Path) -> str:
         """The header, formatted for its place at `path`."""
         blocks = [

@@ -96,6 +96,12 @@ class Samples:
         return Fit(p, q, error)
 
 
+def grid_over(low: Real, high: Real, count: int) -> Vector:
+    """Chebyshev points; on a half-line, those of u in [0, 1] with x = low + u / (1 - u)."""
+    unit = [mp.sinpi(mp.mpf(2 * i + 1) / 4 / count) ** 2 for i in range(count)]
+    return [low + (u / (1 - u) if high == mp.inf else (high - low) * u) for u in unit]
+
+
 def minimax(
     function: Function,
     interval: tuple[Real, Real],
@@ -110,8 +116,7 @@ def minimax(
     """
     degrees = (degree, 0) if isinstance(degree, int) else degree
     low, high = map(mp.mpf, interval)
-    count = POINTS_PER_COEFFICIENT * (sum(degrees) + 2)
-    grid = [low + (high - low) * mp.sinpi(mp.mpf(2 * i + 1) / 4 / count) ** 2 for i in range(count)]
+    grid = grid_over(low, high, POINTS_PER_COEFFICIENT * (sum(degrees) + 2))
     values = [(x, function(x)) for x in grid]
     samples = Samples([(x, y, weight(x) if weight else 1 / y) for x, y in values], degrees)
     problem = samples.linearised([mp.one])
