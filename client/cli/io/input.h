@@ -1,0 +1,20 @@
+// The NAME[:DTYPE]=VALUES and NAME[:DTYPE]=FILE arguments of `lanewise eval`.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "kernels/tensor/tensor.h"
+
+namespace lanewise::cli {
+
+// Fails with the list of dtypes.
+absl::StatusOr<DType> ParseDType(std::string_view name);
+
+// A word without "=" continues the values before it, since a shell splits `x=1, 2` in two.
+absl::StatusOr<std::map<std::string, Tensor>> ReadInputs(absl::Span<const std::string> words);
+
+}  // namespace lanewise::cli
