@@ -3,8 +3,10 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import grpc
 import pytest
 
 TESTS = Path(__file__).resolve().parents[1]
@@ -58,3 +60,39 @@ def lanewise(bin_dir, tmp_path, request):
         return subprocess.run(line, cwd=tmp_path, timeout=120, **pipes | options)
 
     return run
+
+
+@pytest.fixture
+def refusal(lanewise):
+    """Like `lanewise`, for a command that must fail with one line on stderr. Returns the line."""
+
+    def run(*words, **options):
+        done = lanewise(*words, **options)
+        assert done.returncode in (1, 2) and not done.stdout, done
+        assert done.stderr.startswith("lanewise: ") and done.stderr.count("\n") == 1, done
+        return done.stderr
+
+    return run
+
+
+@pytest.fixture
+def fake_server(wire):
+    """`fake_server(evaluate, tls=...)` serves Evaluate alone on loopback, and gives its target."""
+    started = []
+
+    def start(evaluate, tls=None):
+        handler = grpc.unary_unary_rpc_method_handler(
+            evaluate, wire.EvaluateRequest.FromString, wire.EvaluateResponse.SerializeToString
+        )
+        methods = {"Evaluate": handler}
+        service = grpc.method_handlers_generic_handler("lanewise.v1.TensorService", methods)
+        fake = grpc.server(ThreadPoolExecutor(8), [service])
+        address = "127.0.0.1:0"
+        port = fake.add_secure_port(address, tls) if tls else fake.add_insecure_port(address)
+        fake.start()
+        started.append(fake)
+        return f"127.0.0.1:{port}"
+
+    yield start
+    for fake in started:
+        fake.stop(0).wait()

@@ -46,7 +46,7 @@ class Server:
         for flag in ("listen", "admin-listen"):
             if not {f"--{flag}", "LANEWISE_" + flag.upper().replace("-", "_")} & given:
                 words += [f"--{flag}", "127.0.0.1:0"]
-        self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115 (it lives as long as the server)
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the server)
         self.process = subprocess.Popen(
             words, env={**os.environ, **env}, stdout=subprocess.PIPE, stderr=self._log, text=True
         )
@@ -68,8 +68,8 @@ class Server:
 
     def log(self) -> str:
         """What the server has written to stderr so far."""
-        self._log.seek(0)
-        return self._log.read().decode(errors="replace")
+        file = self._log.fileno()
+        return os.pread(file, os.fstat(file).st_size, 0).decode(errors="replace")
 
     def stop(self) -> int:
         """Asks the server to stop, kills it if it does not, and returns its exit status."""
