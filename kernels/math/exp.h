@@ -13,6 +13,9 @@ namespace lanewise::math {
 template <FloatLanes V>
 inline constexpr ScalarOf<V> kExpLimit = ByPrecision<V>(177, 1419);
 
+// So many halvings make a number negligible beside 1, in either precision.
+inline constexpr int kNegligibleBits = 64;
+
 // x = n log(2) + head + tail. The head is exact, and the tail is small.
 template <FloatLanes V>
 struct ExpArgument {
@@ -71,10 +74,9 @@ V Exp2(V x) {
 // 2^n (1 - 2^-n + r + r^2 P(r)). Where the leading terms cancel, their sum is exact.
 template <FloatLanes V>
 V Expm1(V x) {
-  constexpr int kNegligible = 64;  // 2^-64 beside 1, in either precision.
-  const ExpArgument<V> reduced(Max(-kNegligible, x));
+  const ExpArgument<V> reduced(Max(-kNegligibleBits, x));
   const V r = reduced.Remainder();
-  const V leading = (1 - PowerOfTwo(-Min(reduced.n, kNegligible))) + reduced.head;
+  const V leading = (1 - PowerOfTwo(-Min(reduced.n, kNegligibleBits))) + reduced.head;
   const V mantissa = leading + Fma(r * r, fitted::ExpTail(r), reduced.Tail());
   return CopySign(Rounded(Scaled<V>{mantissa, reduced.n}), x);
 }

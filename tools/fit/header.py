@@ -12,10 +12,20 @@ from tools.fit.precision import FLOAT32, FLOAT64, Precision, Real
 
 BOTH = (FLOAT32, FLOAT64)
 WORD_SUFFIXES = ("", "Lo", "Lo2", "Lo3")
+LEAST_FOR_TWO_CHAINS = 9
 
 
 def literals(values: Sequence[Real], precision: Precision) -> str:
     return ", ".join(map(precision.literal, values))
+
+
+def horner(coefficients: Sequence[Real], precision: Precision, two_chains: bool) -> str:
+    if not two_chains or len(coefficients) < LEAST_FOR_TWO_CHAINS:
+        return f"Horner(x, {literals(coefficients, precision)})"
+    # The first terms decide the rounding error, so they stay in one chain.
+    first, rest = coefficients[:3], coefficients[3:]
+    even, odd = (f"Horner(x * x, {literals(rest[k::2], precision)})" for k in (0, 1))
+    return f"Horner(x, {literals(first, precision)}, Fma({odd}, x, {even}))"
 
 
 def returning(results: dict[Precision, str], is_double: str) -> str:
@@ -66,8 +76,13 @@ class Header:
         comment: str,
         fit: Callable[[Precision], Fit],
         precisions: Sequence[Precision] = BOTH,
+        two_chains: bool = False,
     ) -> None:
-        """Adds a polynomial `name(x)`, or `nameNumerator(x)` and `nameDenominator(x)`."""
+        """Adds a polynomial `name(x)`, or `nameNumerator(x)` and `nameDenominator(x)`.
+
+        `two_chains` sums the odd and even powers of a long polynomial side by side, for less
+        latency. That suits falling terms, since the two sums must not cancel much.
+        """
         fits = {p: fit(p) for p in precisions}
         errors = ", ".join(
             f"2^{float(mp.log(f.error, 2)):.1f} in {p.name}" for p, f in fits.items()
@@ -76,10 +91,11 @@ class Header:
         comment = f"{comment}\nError of the fit: {errors}."
         numerators = {p: f.numerator for p, f in fits.items()}
         if all(len(f.denominator) == 1 for f in fits.values()):
-            self._horner(name, comment, numerators)
+            self._horner(name, comment, numerators, two_chains)
         else:
-            self._horner(f"{name}Numerator", comment, numerators)
-            self._horner(f"{name}Denominator", "", {p: f.denominator for p, f in fits.items()})
+            self._horner(f"{name}Numerator", comment, numerators, two_chains)
+            denominators = {p: f.denominator for p, f in fits.items()}
+            self._horner(f"{name}Denominator", "", denominators, two_chains)
 
     def polynomial(
         self,
@@ -99,17 +115,15 @@ class Header:
         precisions: Sequence[Precision] = BOTH,
     ) -> None:
         """Adds `name(index)`, for signed lanes as wide as the result. Pads to a power of two."""
-        arrays = {p: f"k{name}{p.name.title()}" for p in precisions}
-        lines = []
-        for p, array in arrays.items():
-            values = entries(p)
-            size = 1 << (len(values) - 1).bit_length()
-            lines.append(
-                f"inline constexpr {p.c_type} {array}[{size}] = {{{literals(values, p)}}};"
-            )
-        results = {p: f"Lookup({array}, index)" for p, array in arrays.items()}
-        body = returning(results, "kIsSame<ScalarOf<I>, int64>")
-        self._add(comment, *lines, f"template <IntegerLanes I> auto {name}(I index) {{ {body} }}")
+        rows = {p: (p.c_type, [p.literal(entry) for entry in entries(p)]) for p in precisions}
+        self._lookup(name, comment, rows)
+
+    def bit_table(
+        self, name: str, comment: str, entries: Callable[[Precision], Sequence[int]]
+    ) -> None:
+        """Like `table`, for unsigned integers as wide as the floats."""
+        rows = {p: (f"uint{p.width}", [hex(entry) for entry in entries(p)]) for p in BOTH}
+        self._lookup(name, comment, rows)
 
     def sequence(
         self, name: str, comment: str, entries: Callable[[Precision], Sequence[Real]]
@@ -136,10 +150,30 @@ class Header:
         command = ["clang-format", f"--assume-filename={path}"]
         return subprocess.check_output(command, input="\n\n".join(blocks), text=True)
 
-    def _horner(self, name: str, comment: str, coefficients: dict[Precision, list[Real]]) -> None:
-        results = {p: f"Horner(x, {literals(c, p)})" for p, c in coefficients.items()}
+    def _horner(
+        self,
+        name: str,
+        comment: str,
+        coefficients: dict[Precision, list[Real]],
+        two_chains: bool = False,
+    ) -> None:
+        results = {p: horner(c, p, two_chains) for p, c in coefficients.items()}
         body = returning(results, "kIsDouble<V>")
         self._add(comment, f"template <FloatLanes V> V {name}(V x) {{ {body} }}")
+
+    def _lookup(
+        self, name: str, comment: str, rows: dict[Precision, tuple[str, list[str]]]
+    ) -> None:
+        arrays = {p: f"k{name}{p.name.title()}" for p in rows}
+        lines = []
+        for p, (c_type, entries) in rows.items():
+            size = 1 << (len(entries) - 1).bit_length()
+            lines.append(
+                f"inline constexpr {c_type} {arrays[p]}[{size}] = {{{', '.join(entries)}}};"
+            )
+        results = {p: f"Lookup({array}, index)" for p, array in arrays.items()}
+        body = returning(results, "kIsSame<ScalarOf<I>, int64>")
+        self._add(comment, *lines, f"template <IntegerLanes I> auto {name}(I index) {{ {body} }}")
 
     def _add(self, comment: str, *code: str) -> None:
         lines = [f"// {line}" for text in comment.splitlines() for line in textwrap.wrap(text, 97)]

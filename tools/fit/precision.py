@@ -13,7 +13,8 @@ T = TypeVar("T")
 class Precision:
     name: str
     c_type: str
-    bits: int
+    width: int
+    bits: int  # Those of the significand.
     lowest_exponent: int  # That of the smallest subnormal.
 
     def pick(self, for_float32: T, for_float64: T) -> T:
@@ -38,5 +39,5 @@ class Precision:
         return f"{digits.rstrip('0').rstrip('.')}p{int(exponent)}"
 
 
-FLOAT32 = Precision("float32", "float", 24, -149)
-FLOAT64 = Precision("float64", "double", 53, -1074)
+FLOAT32 = Precision("float32", "float", 32, 24, -149)
+FLOAT64 = Precision("float64", "double", 64, 53, -1074)

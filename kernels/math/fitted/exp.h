@@ -11,10 +11,11 @@ namespace lanewise::math::fitted {
 template <FloatLanes V>
 V ExpTail(V x) {
   if constexpr (kIsDouble<V>) {
-    return Horner(x, 0x1.000000000000ap-1, 0x1.555555555550bp-3, 0x1.5555555550792p-5,
-                  0x1.1111111124b1p-7, 0x1.6c16c1843dfbap-10, 0x1.a01a0136d767dp-13,
-                  0x1.a01999fb06d02p-16, 0x1.71df0f3a19d63p-19, 0x1.28ad72e0bd68cp-22,
-                  0x1.ad9c0dedf0261p-26);
+    return Horner(
+        x, 0x1.000000000000ap-1, 0x1.555555555550bp-3, 0x1.5555555550792p-5,
+        Fma(Horner(x * x, 0x1.6c16c1843dfbap-10, 0x1.a01999fb06d02p-16, 0x1.28ad72e0bd68cp-22), x,
+            Horner(x * x, 0x1.1111111124b1p-7, 0x1.a01a0136d767dp-13, 0x1.71df0f3a19d63p-19,
+                   0x1.ad9c0dedf0261p-26)));
   } else {
     return Horner(x, 0x1.fffffcp-2, 0x1.555492p-3, 0x1.5558acp-5, 0x1.123978p-7, 0x1.6a5066p-10);
   }

@@ -114,9 +114,10 @@ auto LogTableLo(I index) {
 template <FloatLanes V>
 V Log1pCubicTail(V x) {
   if constexpr (kIsDouble<V>) {
-    return Horner(x, 0x1.5555555555556p-2, -0x1.ffffffffffe96p-3, 0x1.999999999474p-3,
-                  -0x1.555555580d00dp-3, 0x1.249249720e5dp-3, -0x1.ffffc89624dc9p-4,
-                  0x1.c719198602a3cp-4, -0x1.9a80eda990319p-4, 0x1.7ac9541952bbap-4);
+    return Horner(
+        x, 0x1.5555555555556p-2, -0x1.ffffffffffe96p-3, 0x1.999999999474p-3,
+        Fma(Horner(x * x, 0x1.249249720e5dp-3, 0x1.c719198602a3cp-4, 0x1.7ac9541952bbap-4), x,
+            Horner(x * x, -0x1.555555580d00dp-3, -0x1.ffffc89624dc9p-4, -0x1.9a80eda990319p-4)));
   } else {
     return Horner(x, 0x1.555546p-2, -0x1.000c12p-2, 0x1.9c4decp-3);
   }

@@ -23,5 +23,7 @@ def exp2_slope(p: Precision) -> Fit:
 
 
 def generate(header: Header) -> None:
-    header.function("ExpTail", "(exp(x) - 1 - x) / x^2 for |x| <= log(2) / 2.", exp_tail)
+    header.function(
+        "ExpTail", "(exp(x) - 1 - x) / x^2 for |x| <= log(2) / 2.", exp_tail, two_chains=True
+    )
     header.function("Exp2Slope", "(2^x - 1) / x for |x| <= 1/2.", exp2_slope)

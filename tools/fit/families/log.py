@@ -104,5 +104,8 @@ def generate(header: Header) -> None:
     header.table("LogTable", "-log(c), as short as kShortLn2.", lambda p: [w[0] for w in logs(p)])
     header.table("LogTableLo", "The rest of -log(c).", lambda p: [w[1] for w in logs(p)])
     header.function(
-        "Log1pCubicTail", "(log(1 + x) - x + x^2 / 2) / x^3 for x = mantissa c - 1.", cubic_tail
+        "Log1pCubicTail",
+        "(log(1 + x) - x + x^2 / 2) / x^3 for x = mantissa c - 1.",
+        cubic_tail,
+        two_chains=True,
     )
