@@ -126,6 +126,21 @@ TEST(RowsTest, EveryRowHasAnOp) {
   for (const Row& row : AllRows()) EXPECT_NE(FindOp(row.formula), nullptr) << row.formula;
 }
 
+void ExpectPolygammaToGiveTheBitsOf(std::string_view formula, int order) {
+  for (const Subject& subject : SubjectsOf(*FindOp(formula), *FindRow(formula))) {
+    std::vector<Sample> samples = DrawSamples(subject, 1000);
+    const Outputs want = subject.Run(FastestTarget(), samples);
+    for (Sample& sample : samples) sample = {Element{Encode(order, subject.dtype)}, sample[0]};
+    const Subject polygamma = {*FindOp("Polygamma"), *FindRow("Polygamma"), subject.dtype};
+    EXPECT_EQ(polygamma.Run(FastestTarget(), samples).elements, want.elements) << formula;
+  }
+}
+
+TEST(PolygammaTest, LowOrdersAreDigammaAndTrigamma) {
+  ExpectPolygammaToGiveTheBitsOf("Digamma", 0);
+  ExpectPolygammaToGiveTheBitsOf("Trigamma", 1);
+}
+
 class OpTest : public testing::TestWithParam<std::string> {
  protected:
   const ops::Op& op() const { return *FindOp(GetParam()); }

@@ -89,8 +89,8 @@ class Sweeper {
   }
 
   Sweep Result() {
-    sweep_.tally.count = kPatterns / stride_;
-    return sweep_;
+    tally_.count = kPatterns / stride_;
+    return {tally_, passed_over_};
   }
 
  private:
@@ -114,32 +114,32 @@ class Sweeper {
       suspects = block.Suspects(Threshold() * bound, LeastScale(block));
     }
     std::ranges::sort(suspects, std::greater());
-    size_t seen = 0;
-    for (const auto& [estimate, i] : suspects) {
-      if (estimate <= Threshold() * bound || stop_) return;
-      if (++seen > kMostSuspects) break;
-      Record(block.SampleAt(i), block.ResultAt(i));
+    for (size_t rank = 0; rank < suspects.size() && !stop_; ++rank) {
+      const auto [estimate, i] = suspects[rank];
+      if (rank < kMostSuspects && estimate > Threshold() * bound) {
+        Record(block.SampleAt(i), block.ResultAt(i));
+      } else if (estimate > bound) {
+        ++passed_over_;
+      }
     }
-    if (seen <= kMostSuspects) return;
-    const std::lock_guard lock(mutex_);
-    sweep_.passed_over += suspects.size() - kMostSuspects;
   }
 
   void Record(const Sample& sample, const Element& got) {
     const Verdict verdict = Judge(subject_, sample, got);
     const std::lock_guard lock(mutex_);
-    sweep_.tally.Add(subject_, sample, got, verdict);
-    worst_share_ = sweep_.tally.worst_share;
-    stop_ = sweep_.tally.HasSeenEnough();
+    tally_.Add(subject_, sample, got, verdict);
+    worst_share_ = tally_.worst_share;
+    stop_ = tally_.HasSeenEnough();
   }
 
   const Subject subject_;
   const uint64_t stride_;
   std::atomic<uint64_t> next_ = 0;
+  std::atomic<uint64_t> passed_over_ = 0;
   std::atomic<double> worst_share_ = 0;
   std::atomic<bool> stop_ = false;
   std::mutex mutex_;
-  Sweep sweep_;
+  Tally tally_;
 };
 
 }  // namespace

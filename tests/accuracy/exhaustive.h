@@ -11,7 +11,7 @@ bool CanSweepExhaustively(const ops::Op& op);
 
 struct Sweep {
   Tally tally;
-  // Suspects that were not judged, because their block had too many.
+  // Inputs that seemed to break the bound and were not judged, because their block had too many.
   uint64_t passed_over = 0;
 };
 

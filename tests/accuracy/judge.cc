@@ -121,8 +121,8 @@ Verdict JudgeAgainst(const Subject& subject, const Sample& sample, const Element
 
 void Tally::Add(const Subject& subject, const Sample& sample, const Element& got,
                 const Verdict& verdict) {
-  worst_share = std::max(worst_share, verdict.share());
-  if (count++ == 0 || verdict.error > worst_error) {
+  if (count++ == 0 || verdict.share() > worst_share) {
+    worst_share = verdict.share();
     worst_error = verdict.error;
     worst_call = subject.Describe(sample);
   }

@@ -46,7 +46,7 @@ Verdict Judge(const Subject& subject, const Sample& sample, const Element& got);
 Verdict JudgeAgainst(const Subject& subject, const Sample& sample, const Element& got,
                      const Complex& want, double slack);
 
-// The outcome of many verdicts.
+// The outcome of many verdicts. The worst is the one that takes the largest share of its bound.
 struct Tally {
   void Add(const Subject& subject, const Sample& sample, const Element& got,
            const Verdict& verdict);

@@ -61,13 +61,14 @@ Real Polygamma(const Real& order, const Real& x) {
 }
 
 Real PolygammaScale(const Real& order, const Real& x) {
-  if (!(x < 0) || IsPole(x)) return 0;
-  return Max(Abs(Periodic(order.ToInt(), x)), Abs(Mirrored(order.ToInt(), x)));
+  if (!(x < 0)) return 0;
+  const int n = order.ToInt();
+  return Max(IsPole(x) ? 0 : Abs(Periodic(n, x)), Abs(Mirrored(n, x)));
 }
 
 Real LgammaScale(const Real& x) {
-  if (!(x < 0) || IsPole(x)) return 0;
-  return Max(Log(Pi()), Max(Abs(Log(Abs(SinPi(x)))), Abs(LogGamma(1 - x))));
+  if (!(x < 0)) return 0;
+  return Max(IsPole(x) ? 0 : Abs(Log(Abs(SinPi(x)))), Max(Log(Pi()), Abs(LogGamma(1 - x))));
 }
 
 Real Bound(const Real& x) { return x < 0 ? 8 : 4; }

@@ -7,7 +7,7 @@ from mpmath import mp
 from tools.fit import Fit, Header, Precision, Real, minimax
 
 HALF_LINE = (0, mp.inf)
-# These three are also in kernels/math/log_gamma.h and kernels/ops/table/gamma.def.
+# These three match kernels/math/log_gamma.h and kernels/ops/table/gamma.def.
 SHIFT_BELOW = 0.75
 STIRLING_FROM = 3
 HIGHEST_ORDER = 200
