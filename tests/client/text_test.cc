@@ -21,7 +21,7 @@ std::string Typed(std::string_view text, std::optional<DType> dtype = std::nullo
 TEST(TypedInput, TakesListsAsPeopleTypeThem) {
   for (const char* text :
        {"1,-2,3", " 1, -2, 3, ", "1 -2\t3\r\n", "[1, -2, 3]", "(1,-2,3)", "[ 1. -2.  3.]",
-        "+1,-2e0,0x3", "1,\u22122,\u00A03", "\uFEFF1,-2,3", "(1),(-2),(3)", "1,-2_0e-1,.3E1"}) {
+        "+1,-2e0,0x3", "1,\u22122,\u00A03", "\uFEFF1,-2,3", "1,-2_0e-1,.3E1"}) {
     EXPECT_EQ(Typed(text), "float64 [3] [1.0, -2.0, 3.0]") << text;
   }
 }
@@ -81,6 +81,7 @@ TEST(TypedInput, RefusesWhatItCouldMisread) {
       {"1,000", "leading zero"},
       {"1-2", "'1-2' is not a number"},
       {"1.2.3", "not a number"},
+      {"1,(2)", "alone in parentheses"},
       {std::string(100000, '['), "nest deeper"},
   };
   for (const auto& [text, message] : cases) EXPECT_THAT(Typed(text), HasSubstr(message));

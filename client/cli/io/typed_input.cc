@@ -54,14 +54,7 @@ class ListParser {
       list.spaces |= !comma && Peek() != close && !rest_.empty();
     }
     if (close != kEnd) rest_.remove_prefix(1);
-    if (list.commas && list.spaces) {
-      return Invalid("both commas and spaces separate the values; use one of them, a point for ",
-                     "decimals, and brackets for rows");
-    }
-    // As in Python, parentheses around one item only group it.
-    const bool lone = list.size == 1 && !list.commas && close != ']';
-    if (!lone) list.item.insert(list.item.begin(), list.size);
-    return list.item;
+    return ShapeOf(list, close);
   }
 
   const std::vector<TypedNumber>& numbers() const { return numbers_; }
@@ -73,6 +66,21 @@ class ListParser {
     bool commas = false;
     bool spaces = false;
   };
+
+  absl::StatusOr<Shape> ShapeOf(List list, char close) const {
+    if (list.commas && list.spaces) {
+      return Invalid("both commas and spaces separate the values; use one of them, a point for ",
+                     "decimals, and brackets for rows");
+    }
+    if (list.size != 1 || list.commas || close == ']') {
+      list.item.insert(list.item.begin(), list.size);
+    } else if (close == ')' && list.item.empty() && numbers_.back().imaginary.empty()) {
+      // Python writes a complex number in parentheses, and a spreadsheet a negative one.
+      return Invalid(Quoted(numbers_.back().text), " stands alone in parentheses; write a minus ",
+                     "sign for a negative, or [] for a list");
+    }
+    return list.item;
+  }
 
   char Peek() {
     rest_ = absl::StripLeadingAsciiWhitespace(rest_);
