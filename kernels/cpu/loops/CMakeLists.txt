@@ -31,6 +31,11 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   add_cpu_target(neon HWY_NEON_WITHOUT_AES -march=armv8-a)
 endif()
 add_cpu_target(portable 0)
+# GCC 14's range analysis of scalars concludes from !(|a| + |b| > 1) that a is small, although b may
+# be NaN. clang-tidy does not know the flags that switch it off, so it sees the other targets only.
+target_compile_options(lanewise_loops_portable PRIVATE
+  "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-vrp;-fno-tree-dominator-opts;-fno-thread-jumps>")
+set_target_properties(lanewise_loops_portable PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/kernels/cpu/targets.inc CONTENT
   "#define LANEWISE_FOR_TARGETS(X)${target_list}
