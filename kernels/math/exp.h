@@ -19,8 +19,8 @@ inline constexpr int kNegligibleBits = 64;
 // x = n log(2) + head + tail. The head is exact, and the tail is small.
 template <FloatLanes V>
 struct ExpArgument {
-  explicit ExpArgument(V x) {
-    x = WithinMagnitude(x, kExpLimit<V>);
+  explicit ExpArgument(V x, ScalarOf<V> limit = kExpLimit<V>) {
+    x = WithinMagnitude(x, limit);
     n = RintOfProduct(x, fitted::kLog2E<V>);
     head = Fma(n, -fitted::kShortLn2<V>, x);
   }

@@ -10,8 +10,7 @@ namespace lanewise::math {
 // (exp(a) + kSign exp(-a)) / 2 for a >= 0, without a division. With a = n log(2) + r and
 // q = kSign 4^-n, it is 2^(n - 1) ((1 + q) cosh(r) + (1 - q) sinh(r)).
 template <int kSign, FloatLanes V>
-V MeanOfExponentials(V a) {
-  const ExpArgument<V> reduced(a);
+Scaled<V> MeanOfExponentials(const ExpArgument<V>& reduced) {
   const V r = reduced.Remainder();
   const V square = r * r;
   const V cosh_rest = square * Fma(square, fitted::CoshTail(square), 0.5);
@@ -20,17 +19,17 @@ V MeanOfExponentials(V a) {
   const DoubleWord<V> even = FastTwoSum(V(1), kSign > 0 ? q : -q);
   const V odd = kSign > 0 ? 1 - q : 1 + q;
   const V rest = Fma(odd, sinh_rest, Fma(even.hi, cosh_rest, even.lo));
-  return Rounded(Scaled<V>{Fma(odd, reduced.head, even.hi) + rest, reduced.n - 1});
+  return {Fma(odd, reduced.head, even.hi) + rest, reduced.n - 1};
 }
 
 template <FloatLanes V>
 V Sinh(V x) {
-  return CopySign(MeanOfExponentials<-1>(Magnitude(x)), x);
+  return CopySign(Rounded(MeanOfExponentials<-1>(ExpArgument<V>(Magnitude(x)))), x);
 }
 
 template <FloatLanes V>
 V Cosh(V x) {
-  return MeanOfExponentials<1>(Magnitude(x));
+  return Rounded(MeanOfExponentials<1>(ExpArgument<V>(Magnitude(x))));
 }
 
 // A polynomial near 0, and 1 - 2 / (exp(2 |x|) + 1) beyond.
