@@ -1,6 +1,7 @@
 // What the formulas for complex numbers share: classes, sizes and scaling.
 #pragma once
 
+#include "kernels/math/double_word.h"
 #include "kernels/math/exponent.h"
 #include "kernels/math/values.h"
 
@@ -47,6 +48,12 @@ Complex<V> operator*(Complex<V> z, V factor) {
   return {z.re * factor, z.im * factor};
 }
 
+// CopySign for a `sign` that may be NaN where the result is not.
+template <FloatLanes V>
+V WithSignOfNumber(V magnitude, V sign) {
+  return CopySign(magnitude, Select(IsNan(sign), 0, sign));
+}
+
 // Whether products of two numbers of z's size, and their rounding errors, are normal numbers.
 template <class V>
 MaskOf<V> IsModerate(Complex<V> z) {
@@ -62,20 +69,57 @@ Complex<V> DirectionOfInfinity(Complex<V> z) {
   return {unit(z.re), unit(z.im)};
 }
 
-// z as a moderate number times an even power of two. An infinity has an exponent beyond all others.
+// An even n for which size / 2^n is near 1, as far as 2^n and 2^-n are normal numbers.
+template <FloatLanes V>
+V EvenExponentOf(V size) {
+  const V normal = Min(Max(size, LimitsOf<V>::kMinNormal), LimitsOf<V>::kMax / 2);
+  return 2 * RintOfProduct(SplitNormal(normal, 1).exponent, 0.5);
+}
+
+// mantissa * 2^exponent.
 template <class V>
-Decomposed<Complex<V>, SignedOf<V>> Decompose(Complex<V> z) {
-  using L = LimitsOf<V>;
-  const auto field = SignedBitsOf(LargerPart(z)) >> L::kFractionBits;
-  const auto exponent = (Min(Max(field, 1), 2 * L::kBias - 1) - L::kBias) & ~1;
+struct ScaledComplex {
+  Complex<V> mantissa;
+  V exponent;
+};
+
+// The mantissa is moderate unless z is zero or not finite, and the exponent is even.
+template <class V>
+ScaledComplex<V> Normalize(Complex<V> z) {
+  const V exponent = EvenExponentOf(LargerPart(z));
+  return {z * PowerOfTwo(-exponent), exponent};
+}
+
+// Like Normalize, but an infinity becomes its direction, with an exponent beyond all others.
+template <class V>
+ScaledComplex<V> NormalizeInfinityToo(Complex<V> z) {
+  const auto [mantissa, exponent] = Normalize(z);
   const auto infinite = IsInf(z);
-  return {Select(infinite, DirectionOfInfinity(z), z * NormalPowerOfTwo(-exponent)),
-          Select(infinite, 8 * L::kBias, exponent)};
+  return {Select(infinite, DirectionOfInfinity(z), mantissa),
+          Select(infinite, 8 * LimitsOf<V>::kBias, exponent)};
 }
 
 template <class V>
-Complex<V> Compose(Complex<V> z, SignedOf<V> n) {
-  return {Compose(z.re, n), Compose(z.im, n)};
+Complex<V> Times(Complex<V> z, Scaled<V> factor) {
+  return {Times(z.re, factor), Times(z.im, factor)};
+}
+
+// |z|^2, for a moderate z.
+template <class V>
+DoubleWord<V> Norm(Complex<V> z) {
+  return TwoProduct(z.re, z.re) + TwoProduct(z.im, z.im);
+}
+
+// The same for a real part of two words.
+template <FloatLanes V>
+DoubleWord<V> Norm(DoubleWord<V> re, V im) {
+  return re * re + TwoProduct(im, im);
+}
+
+// x / norm with hardly more than one rounding, and the sign of a zero kept.
+template <FloatLanes V>
+V OverNorm(DoubleWord<V> x, DoubleWord<V> norm) {
+  return CopySign(Rounded(x / norm), x.hi);
 }
 
 }  // namespace lanewise::math

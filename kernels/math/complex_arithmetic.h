@@ -35,8 +35,12 @@ Complex<V> ProductInRange(Complex<V> a, Complex<V> b) {
 template <class V>
 Complex<V> ProductOfNonFinite(Complex<V> a, Complex<V> b) {
   const auto product = [](Complex<V> x, Complex<V> y) {
-    return Complex<V>{Fma(x.re, y.re, -(x.im * y.im)), Fma(x.re, y.im, x.im * y.re)};
+    return Complex<V>{x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re};
   };
+  // Beside an infinite term only signs count, and a finite term must not overflow.
+  const auto tame = [](V x) { return Select(IsInf(x), x, WithinMagnitude(x, 1)); };
+  a = {tame(a.re), tame(a.im)};
+  b = {tame(b.re), tame(b.im)};
   const auto bounded = [](Complex<V> z) { return Select(IsInf(z), DirectionOfInfinity(z), z); };
   const Complex<V> plain = product(a, b);
   return Select(IsNan(plain.re) & IsNan(plain.im), product(bounded(a), bounded(b)) * Infinity<V>(),
@@ -65,7 +69,7 @@ Complex<V> ComplexAddScaled(Complex<V> a, Complex<V> b, Complex<V> alpha) {
   const auto turns = alpha.im != 0;
   if (!Any(turns)) return by_parts;
   // A huge a may bring back a product that overflows.
-  const auto huge = LargerPart(a) > LimitsOf<V>::kMax * LimitsOf<V>::kEpsilon / 8;
+  const auto huge = (LargerPart(a) > LimitsOf<V>::kMax * LimitsOf<V>::kEpsilon / 8) & IsFinite(b);
   const V down = Select(huge, V(0.5), 1);
   const Complex<V> sum = ComplexAdd(a * down, ComplexMultiply(alpha * down, b));
   return Select(turns, sum * Select(huge, V(2), 1), by_parts);
@@ -81,10 +85,10 @@ template <class V>
 Complex<V> ComplexDivide(Complex<V> a, Complex<V> b) {
   const auto real = b.im == 0;
   const auto extreme = (!real) & !((IsModerate(a) | IsZero(a)) & IsModerate(b));
-  SignedOf<V> exponent = 0;
+  V exponent = 0;
   if (Any(extreme)) {
-    const auto [top, top_exponent] = Decompose(a);
-    const auto [bottom, bottom_exponent] = Decompose(b);
+    const auto [top, top_exponent] = NormalizeInfinityToo(a);
+    const auto [bottom, bottom_exponent] = NormalizeInfinityToo(b);
     exponent = top_exponent - bottom_exponent;
     a = Select(extreme, Select(IsInf(a) & IsInf(b), ComplexNan<V>(), top), a);
     b = Select(extreme, bottom, b);
@@ -93,24 +97,24 @@ Complex<V> ComplexDivide(Complex<V> a, Complex<V> b) {
   const Complex<V> top = Select(real, a, ProductInRange(a, conjugate));
   const V bottom = Select(real, b.re, ProductInRange(b, conjugate).re);
   const Complex<V> quotient = {top.re / bottom, top.im / bottom};
-  return Any(extreme) ? Select(extreme, Compose(quotient, exponent), quotient) : quotient;
+  if (!Any(extreme)) return quotient;
+  return Select(extreme, Times(quotient, Scaled<V>{1, exponent}), quotient);
 }
 
-// Whether |a| > |b|, for operands without NaN. With their parts sorted, that is the sign of
-// (A1 - B1) (A1 + B1) - (B2 - A2) (B2 + A2), which keeps what the squares would round away.
+// Whether |a| > |b|, for operands without NaN. Squared moduli that agree to twice the precision are
+// a tie, unless their larger parts are equal.
 template <class V>
 MaskOf<V> HasLargerModulus(Complex<V> a, Complex<V> b) {
   using L = LimitsOf<V>;
-  const V a1 = LargerPart(a);
-  const V b1 = LargerPart(b);
-  const V a2 = SmallerPart(a);
-  const V b2 = SmallerPart(b);
-  const V largest = Min(Max(Max(a1, b1), L::kMinNormal), L::kMax / 2);
-  const V scale = NormalPowerOfTwo(L::kBias - (SignedBitsOf(largest) >> L::kFractionBits));
-  const V excess = DifferenceOfProducts((a1 - b1) * scale, Fma(a1, scale, b1 * scale),
-                                        (b2 - a2) * scale, Fma(b2, scale, a2 * scale));
-  const auto dominates = (a1 >= b1) & (a2 > b2);
-  return (b1 <= L::kMax) & ((excess > 0) | dominates | (a1 > L::kMax));
+  const V a_size = LargerPart(a);
+  const V b_size = LargerPart(b);
+  const V scale = PowerOfTwo(-EvenExponentOf(Max(a_size, b_size)));
+  const DoubleWord<V> a_norm = Norm(a * scale);
+  const DoubleWord<V> b_norm = Norm(b * scale);
+  const V excess = (a_norm.hi - b_norm.hi) + (a_norm.lo - b_norm.lo);
+  const auto exceeds = excess > a_norm.hi * (2 * L::kEpsilon * L::kEpsilon);
+  const auto dominates = (a_size >= b_size) & (SmallerPart(a) > SmallerPart(b));
+  return (b_size <= L::kMax) & (exceeds | dominates | (a_size > L::kMax));
 }
 
 template <class V>

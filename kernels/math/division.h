@@ -59,14 +59,14 @@ V ModuloOfSmallQuotient(V a, V b) {
 }
 
 // a mod b for a, b >= 0, exactly. Long division: each step takes off a multiple of b 2^k that is
-// nearly a whole significand below a.
+// nearly a whole mantissa below a.
 template <FloatLanes V>
 V Modulo(V a, V b) {
   using L = LimitsOf<V>;
   constexpr int kMaxSteps = (2 * L::kBias + L::kFractionBits) / (L::kFractionBits - 1) + 1;
   const V reach = b * (2 / L::kEpsilon);
   if (Any(a > reach)) {
-    const V step = Decompose(b).significand * (2 * L::kEpsilon);
+    const V step = Decompose(b).mantissa * (2 * L::kEpsilon);
     for (int i = 0; i < kMaxSteps && Any(a > reach); ++i) {
       a = Select(a > reach, ModuloOfSmallQuotient(a, Max(step * Binade(a), b)), a);
     }

@@ -12,10 +12,9 @@ Row Ordering(std::string_view formula, Relation relation) {
 
 template <class Test>
 Row Class(std::string_view formula, Test test, bool of_integers) {
-  return {.formula = formula,
-          .real = test,
-          .complex = test,
-          .integer = [=](Wide /*x*/) { return of_integers; }};
+  return {.formula = formula, .real = test, .complex = test, .integer = [=](Wide /*x*/) {
+            return of_integers;
+          }};
 }
 
 const Rows kRows = {
@@ -28,9 +27,12 @@ const Rows kRows = {
     Ordering("LessEqual", std::less_equal()),
     Ordering("Greater", std::greater()),
     Ordering("GreaterEqual", std::greater_equal()),
-    Class("TestNan", [](const auto& x) { return IsNan(x); }, false),
-    Class("TestInf", [](const auto& x) { return IsInf(x); }, false),
-    Class("TestFinite", [](const auto& x) { return IsFinite(x); }, true),
+    Class(
+        "TestNan", [](const auto& x) { return IsNan(x); }, false),
+    Class(
+        "TestInf", [](const auto& x) { return IsInf(x); }, false),
+    Class(
+        "TestFinite", [](const auto& x) { return IsFinite(x); }, true),
     {.formula = "LogicalAnd", .integer = std::logical_and()},
     {.formula = "LogicalOr", .integer = std::logical_or()},
     {.formula = "LogicalXor", .integer = std::not_equal_to()},

@@ -1,0 +1,27 @@
+// Exponentials that reach far enough to carry the least subnormal factor into overflow.
+#pragma once
+
+#include "kernels/math/exp.h"
+#include "kernels/math/exponent.h"
+
+namespace lanewise::math {
+
+template <FloatLanes V>
+inline constexpr ScalarOf<V> kWideExpLimit = 2 * kExpLimit<V>;
+
+template <FloatLanes V>
+Scaled<V> WideExp(V x) {
+  const ExpArgument<V> reduced(x, kWideExpLimit<V>);
+  return {ExpNearZero(reduced.Remainder()), reduced.n};
+}
+
+// For a whole x, the mantissa is 1.
+template <FloatLanes V>
+Scaled<V> WideExp2(V x) {
+  x = WithinMagnitude(x, kWideExpLimit<V>);
+  const V n = RintOfProduct(x, 1);
+  const V r = x - n;
+  return {Any(r != 0) ? Fma(r, fitted::Exp2Slope(r), 1) : 1, n};
+}
+
+}  // namespace lanewise::math
