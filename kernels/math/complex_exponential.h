@@ -1,0 +1,64 @@
+// The family of complex exponentials and logarithms, and the ops that are made of both.
+#pragma once
+
+#include "kernels/math/complex_algebra.h"
+#include "kernels/math/complex_exp.h"
+#include "kernels/math/complex_log.h"
+
+namespace lanewise::math {
+
+// Whole powers up to 2^kSquarings - 1 are products, so that (1 + i)^2 is 2i exactly.
+inline constexpr int kSquarings = 6;
+
+// z^n for such an n >= 0. It is not finite if a product overflows.
+template <class V>
+Complex<V> ComplexNaturalPower(Complex<V> z, V n) {
+  Complex<V> power = {1, 0};
+  for (int bit = 0; bit < kSquarings && Any(n > 0); ++bit) {
+    const V half = Floor(0.5 * n);
+    power = Select(n > half + half, ProductInRange(power, z), power);
+    z = ProductInRange(z, z);
+    n = half;
+  }
+  return power;
+}
+
+template <class V>
+Complex<V> ComplexPow(Complex<V> z, Complex<V> w) {
+  const V n = Magnitude(w.re);
+  auto whole = (w.im == 0) & (n == Floor(n)) & (n < (1 << kSquarings));
+  Complex<V> product = z;
+  if (Any(whole)) {
+    if (Any(w.re < 0)) product = Select(w.re < 0, ComplexReciprocal(z), z);
+    product = ComplexNaturalPower(product, Select(whole, n, 0));
+    whole = whole & IsFinite(product);
+    if (!Any(!whole)) return product;
+  }
+  return Select(whole, product, ComplexExp(ComplexMultiply(w, ComplexLog(z))));
+}
+
+// z 2^w.
+template <class V>
+Complex<V> ComplexTimesExp2(Complex<V> z, Complex<V> w) {
+  Scaled<V> size = WideExp2(w.re);
+  const auto turns = w.im != 0;
+  if (Any(turns)) {
+    const auto [mantissa, exponent] = Normalize(z);
+    z = Select(turns, ProductInRange(mantissa, CisOfExp2(w.im)), z);
+    size.exponent = Select(turns, size.exponent + exponent, size.exponent);
+  }
+  return Times(z, size);
+}
+
+// a + log(1 + exp(b - a)), where a has the larger real part.
+template <class V>
+Complex<V> ComplexLogAddExp(Complex<V> a, Complex<V> b) {
+  const auto ascending = a.re < b.re;
+  const Complex<V> larger = Select(ascending, b, a);
+  const Complex<V> gap = ComplexSubtract(Select(ascending, a, b), larger);
+  // The difference of equal infinities is NaN.
+  const Complex<V> ratio = ComplexExp(Complex<V>{Select(a.re == b.re, 0, gap.re), gap.im});
+  return Select(IsNan(a) | IsNan(b), ComplexNan<V>(), ComplexAdd(larger, ComplexLog1p(ratio)));
+}
+
+}  // namespace lanewise::math
