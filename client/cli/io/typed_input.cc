@@ -17,7 +17,6 @@
 namespace lanewise::cli {
 namespace {
 
-constexpr std::string_view kDelimiters = ",[]() \t\r\n";
 // What closes the outermost list, which needs no brackets.
 constexpr char kEnd = '\0';
 
@@ -41,7 +40,7 @@ absl::Status Invalid(const auto&... pieces) {
 
 class ListParser {
  public:
-  explicit ListParser(const std::string& text) : rest_(text) {}
+  explicit ListParser(std::string_view text) : rest_(text) {}
 
   // Reads items up to `close`, and returns their shape.
   absl::StatusOr<Shape> ParseList(char close, size_t depth) {
@@ -109,7 +108,7 @@ class ListParser {
   absl::Status ParseNumber() {
     const std::optional<TypedNumber> number = ScanNumber(rest_);
     const size_t length = number ? number->text.size() : 0;
-    const std::string_view word = rest_.substr(0, rest_.find_first_of(kDelimiters, length));
+    const std::string_view word = rest_.substr(0, rest_.find_first_of(kNumberDelimiters, length));
     if (word.empty()) return Invalid("expected a number at ", Quoted(rest_));
     if (word.size() != length) {
       return Invalid(Quoted(word), " is not a number",

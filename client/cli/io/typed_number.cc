@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cmath>
 #include <cstdlib>
+#include <string>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -15,9 +16,11 @@ namespace {
 
 // The real number that `text` starts with; empty if there is none.
 std::string_view RealAt(std::string_view text) {
+  const std::string word(
+      text.substr(0, text.find_first_of(kNumberDelimiters, text.find_first_not_of(' '))));
   char* end = nullptr;
-  std::strtod(text.data(), &end);
-  return text.substr(0, end - text.data());
+  std::strtod(word.c_str(), &end);
+  return text.substr(0, end - word.c_str());
 }
 
 bool StartsWithImaginaryUnit(std::string_view text) {
@@ -37,20 +40,20 @@ void ScanImaginary(std::string_view text, TypedNumber& number) {
 }
 
 // Rounded for the float dtype `part`; none if it overflows.
-std::optional<double> FloatValue(std::string_view digits, DType part) {
+std::optional<double> FloatValue(const std::string& digits, DType part) {
   if (digits.empty()) return 0;
   errno = 0;
-  const double value = part == DType::kFloat32 ? std::strtof(digits.data(), nullptr)
-                                               : std::strtod(digits.data(), nullptr);
+  const double value = part == DType::kFloat32 ? std::strtof(digits.c_str(), nullptr)
+                                               : std::strtod(digits.c_str(), nullptr);
   if (errno == ERANGE && std::isinf(value)) return std::nullopt;
   return value;
 }
 
 // A long double holds every 64-bit integer, so "1e18" and "9007199254740993.0" are exact too.
-std::optional<Number> IntegerValue(std::string_view digits) {
+std::optional<Number> IntegerValue(const std::string& digits) {
   if (digits.empty()) return int64_t{0};
   errno = 0;
-  const long double value = std::strtold(digits.data(), nullptr);
+  const long double value = std::strtold(digits.c_str(), nullptr);
   if (errno == ERANGE || value != std::trunc(value) || value < -0x1p63L || value >= 0x1p64L) {
     return std::nullopt;
   }
@@ -59,11 +62,11 @@ std::optional<Number> IntegerValue(std::string_view digits) {
 }
 
 std::optional<Number> ValueFor(const TypedNumber& number, DType dtype) {
-  const std::optional<double> imaginary = FloatValue(number.imaginary, RealOf(dtype));
+  const std::optional<double> imaginary = FloatValue(std::string(number.imaginary), RealOf(dtype));
   if (CategoryOf(dtype) < Category::kFloat) {
-    return imaginary == 0 ? IntegerValue(number.real) : std::nullopt;
+    return imaginary == 0 ? IntegerValue(std::string(number.real)) : std::nullopt;
   }
-  const std::optional<double> real = FloatValue(number.real, RealOf(dtype));
+  const std::optional<double> real = FloatValue(std::string(number.real), RealOf(dtype));
   if (!real || !imaginary) return std::nullopt;
   return std::complex(*real, number.subtract_imaginary ? -*imaginary : *imaginary);
 }

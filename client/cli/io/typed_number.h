@@ -10,6 +10,9 @@
 
 namespace lanewise::cli {
 
+// What may follow a number.
+inline constexpr std::string_view kNumberDelimiters = ",[]() \t\r\n";
+
 // The digits are kept as text until the dtype is known, so that they are rounded once.
 struct TypedNumber {
   std::string_view text;       // All of it.
@@ -19,7 +22,7 @@ struct TypedNumber {
   Category category = Category::kFloat;  // kBool, kFloat or kComplex.
 };
 
-// The number that `text` starts with. A NUL must follow `text`, as it follows a std::string.
+// The number that `text` starts with.
 std::optional<TypedNumber> ScanNumber(std::string_view text);
 
 // Fails if `dtype` cannot hold the number.
