@@ -60,17 +60,27 @@ V Log(V x) {
   return reduced.Log(Log1pMinusArgument(reduced.f));
 }
 
+// whole + factor log(1 + f). The leading terms may cancel, so their product and sum are kept exact.
+template <FloatLanes V>
+V PlusScaledLog1p(DoubleWord<V> whole, DoubleWord<V> factor, V f) {
+  const DoubleWord<V> linear = factor * f;
+  const DoubleWord<V> sum = FastTwoSum(whole.hi, linear.hi);
+  // Min turns the NaN beside an infinite sum into a number.
+  return sum.hi + Fma(Log1pMinusArgument(f), factor.hi, Min(sum.lo, 1) + linear.lo + whole.lo);
+}
+
 template <FloatLanes V>
 V Log2(V x) {
-  const auto reduced = LogArgument<V>::Of(x);
-  return reduced.n + reduced.LogOfMantissa(fitted::kLog2E<V>, fitted::kLog2ELo<V>);
+  const auto [n, f] = LogArgument<V>::Of(x);
+  // Adding -0 changes nothing, so the compiler leaves it out.
+  return PlusScaledLog1p<V>({n, -0.0}, {fitted::kLog2E<V>, fitted::kLog2ELo<V>}, f);
 }
 
 template <FloatLanes V>
 V Log10(V x) {
-  const auto reduced = LogArgument<V>::Of(x);
-  const V rest = reduced.LogOfMantissa(fitted::kLog10E<V>, fitted::kLog10ELo<V>);
-  return Fma(reduced.n, fitted::kLog10Of2<V>, Fma(reduced.n, fitted::kLog10Of2Lo<V>, rest));
+  const auto [n, f] = LogArgument<V>::Of(x);
+  return PlusScaledLog1p<V>({n * fitted::kLog10Of2<V>, n * fitted::kLog10Of2Lo<V>},
+                            {fitted::kLog10E<V>, fitted::kLog10ELo<V>}, f);
 }
 
 template <FloatLanes V>
@@ -83,7 +93,7 @@ V Log1p(V x) {
   return result;
 }
 
-// log(x) to a relative error of 2^-33 in float32 and 2^-63 in float64: enough for exp(y log(x)).
+// log(x) to a relative error of 2^-33 in float32 and 2^-62 in float64: enough for exp(y log(x)).
 // Unless x is positive and finite, `hi` is Log(x) and `lo` is NaN.
 //
 // The mantissa's leading bits choose from a table an approximate reciprocal c, so short that

@@ -51,9 +51,11 @@ V Rounded(Scaled<V> x) {
   return x.mantissa * PowerOfTwo(x.exponent);
 }
 
+// With one comparison: the bits of smaller numbers wrap around.
 template <FloatLanes V>
 MaskOf<V> IsPositiveNormal(V x) {
-  return (x >= LimitsOf<V>::kMinNormal) & (x <= LimitsOf<V>::kMax);
+  const auto least = BitsOf(V(LimitsOf<V>::kMinNormal));
+  return BitsOf(x) - least < LimitsOf<V>::kInfinityBits - least;
 }
 
 // A positive normal x with its mantissa in [low, 2 low), for a constant `low` in (1/2, 1].

@@ -28,18 +28,14 @@ template <FloatLanes V>
 V AtanTail(V x) {
   if constexpr (kIsDouble<V>) {
     return Horner(
-        x, -0x1.5555555555526p-2, 0x1.99999999955b1p-3, -0x1.249249237f4ccp-3,
-        Fma(Horner(x * x, -0x1.745d11ae5a45fp-4, -0x1.110e5123d11c2p-4, -0x1.ae5e732a276e8p-5,
-                   -0x1.59a40a04682ecp-5, -0x1.e9fa7735624fep-6, -0x1.c79100f0e6f8cp-7,
-                   -0x1.7a3ba2d535ccfp-9, -0x1.3f390d566bd4p-13),
-            x,
-            Horner(x * x, 0x1.c71c717fcd661p-4, 0x1.3b13669963a88p-4, 0x1.e1bba6673402cp-5,
-                   0x1.82dada79aacc8p-5, 0x1.2c2e78e0de8efp-5, 0x1.683d5d1508411p-6,
-                   0x1.d7bb004a64207p-8, 0x1.b3fdd3f365df6p-11, 0x1.bbf233ccace74p-17)));
+        x, -0x1.5555555555526p-2, 0x1.99999999955b1p-3, -0x1.249249237f4ccp-3, 0x1.c71c717fcd661p-4,
+        -0x1.745d11ae5a45fp-4, 0x1.3b13669963a88p-4, -0x1.110e5123d11c2p-4, 0x1.e1bba6673402cp-5,
+        -0x1.ae5e732a276e8p-5, 0x1.82dada79aacc8p-5, -0x1.59a40a04682ecp-5, 0x1.2c2e78e0de8efp-5,
+        -0x1.e9fa7735624fep-6, 0x1.683d5d1508411p-6, -0x1.c79100f0e6f8cp-7, 0x1.d7bb004a64207p-8,
+        -0x1.7a3ba2d535ccfp-9, 0x1.b3fdd3f365df6p-11, -0x1.3f390d566bd4p-13, 0x1.bbf233ccace74p-17);
   } else {
-    return Horner(x, -0x1.55553ep-2, 0x1.9991e4p-3, -0x1.242086p-3,
-                  Fma(Horner(x * x, -0x1.5808e4p-4, -0x1.fd78fp-6, -0x1.d3458cp-10), x,
-                      Horner(x * x, 0x1.c08c48p-4, 0x1.da2884p-5, 0x1.641c9p-7)));
+    return Horner(x, -0x1.55553ep-2, 0x1.9991e4p-3, -0x1.242086p-3, 0x1.c08c48p-4, -0x1.5808e4p-4,
+                  0x1.da2884p-5, -0x1.fd78fp-6, 0x1.641c9p-7, -0x1.d3458cp-10);
   }
 }
 

@@ -15,6 +15,15 @@ Real LogAddExp(const Real& a, const Real& b) {
   return Max(a, b) + Log1p(a == b ? Real(1) : Exp(-Abs(a - b)));
 }
 
+// For ops whose whole results must come out exact.
+Real ExactIfWhole(const Real& result) { return IsInteger(result) ? 0.5 : 2; }
+
+std::vector<std::vector<double>> PowersOf(double base, int count) {
+  std::vector<std::vector<double>> powers = {{1}};
+  while (std::ssize(powers) < count) powers.push_back({powers.back()[0] * base});
+  return powers;
+}
+
 const Rows kRows = {
     {.formula = "Exp",
      .real = Exp,
@@ -42,13 +51,17 @@ const Rows kRows = {
      .tables = {Numpy("log")}},
     {.formula = "Log2",
      .real = Log2,
+     .bound = [](const Real& x) { return ExactIfWhole(Log2(x)); },
      .points = kLogPoints,
      .ranges = kLogRanges,
+     .cases = PowersOf(2, 128),
      .tables = {Numpy("log2"), CPythonMath("log2")}},
     {.formula = "Log10",
      .real = Log10,
+     .bound = [](const Real& x) { return ExactIfWhole(Log10(x)); },
      .points = kLogPoints,
      .ranges = kLogRanges,
+     .cases = PowersOf(10, 23),
      .tables = {Numpy("log10")}},
     {.formula = "Log1p",
      .real = Log1p,

@@ -17,5 +17,4 @@ def generate(header: Header) -> None:
         "AtanTail",
         "(atan(s) - s) / s^3 for x = s^2 <= 1.",
         lambda p: odd_tail(mp.atan, 1, p.pick(8, 19), p),
-        two_chains=True,
     )
