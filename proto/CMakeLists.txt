@@ -10,6 +10,7 @@ add_custom_command(
 lanewise_library(proto
   SOURCES convert.cc ${stem}.pb.cc ${stem}.grpc.pb.cc
   PUBLIC lanewise::tensor absl::cord gRPC::grpc++ protobuf::libprotobuf)
+set_source_files_properties(${stem}.pb.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(lanewise_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 
 # The contract as data, beside the programs. Python loads it with any version of Protobuf.

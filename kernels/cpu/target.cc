@@ -59,6 +59,12 @@ Target::Target(std::string_view name, absl::Span<const FamilyLoops* const> famil
   rows_.resize(ops::AllOps().size());
 }
 
+double Target::float_lanes() const {
+  if (name_ == "avx512") return 16;
+  if (name_ == "avx2") return 8;
+  return name_ == "neon" ? 4 : 0.25;  // The portable fma is a call.
+}
+
 Loop Target::OpLoop(const ops::Op& op, DType compute) const {
   return rows_[ops::IndexOf(op)][lanewise::IndexOf(compute)];
 }

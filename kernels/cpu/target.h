@@ -24,6 +24,9 @@ class Target {
 
   std::string_view name() const { return name_; }
 
+  // About how many float32 elements a formula gets through in the time of one.
+  double float_lanes() const;
+
   // Null unless `op` has a formula that computes in that dtype.
   Loop OpLoop(const ops::Op& op, DType compute) const;
 

@@ -90,6 +90,12 @@ struct Op {
     return count;
   }
 
+  // Whether operands may promote to `common`, before any become floats.
+  constexpr bool Takes(DType common) const {
+    const bool becomes_float = to_float && CategoryOf(common) < Category::kFloat;
+    return dtypes.Contains(becomes_float ? DType::kFloat32 : common);
+  }
+
   // The dtype that the formula runs in, for operands of the `common` dtype.
   constexpr DType ComputeType(DType common) const {
     return moves_bits ? common : ComputeTypeOf(common);

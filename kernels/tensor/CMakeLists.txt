@@ -1,3 +1,3 @@
 lanewise_library(tensor
-  SOURCES number.cc promotion.cc shape.cc tensor.cc text.cc
+  SOURCES layout.cc number.cc promotion.cc shape.cc tensor.cc text.cc
   PUBLIC absl::inlined_vector absl::status absl::status_macros absl::statusor absl::strings)

@@ -15,7 +15,7 @@ absl::StatusOr<int64_t> CheckedElementCount(absl::Span<const int64_t> shape) {
     return absl::InvalidArgumentError(
         absl::StrCat("shape ", ShapeText(shape), " has a negative size"));
   }
-  // The other sizes of an empty shape must not overflow either: they make its strides.
+  // The other sizes of an empty shape must stay clear of overflow too: they make its strides.
   int64_t nonzero = 1;
   for (const int64_t size : shape) {
     if (size != 0 && __builtin_mul_overflow(nonzero, size, &nonzero)) {
@@ -23,12 +23,12 @@ absl::StatusOr<int64_t> CheckedElementCount(absl::Span<const int64_t> shape) {
           absl::StrCat("the size of shape ", ShapeText(shape), " overflows 64 bits"));
     }
   }
-  if (absl::c_linear_search(shape, 0)) return 0;
-  if (nonzero > kMaxElements) {
+  const int64_t count = absl::c_linear_search(shape, 0) ? 0 : nonzero;
+  if (count > kMaxElements || nonzero > kMaxElements << 24) {
     return absl::ResourceExhaustedError(absl::StrCat(
         "shape ", ShapeText(shape), " is over the limit of ", kMaxElements, " elements"));
   }
-  return nonzero;
+  return count;
 }
 
 int64_t ElementCount(absl::Span<const int64_t> shape) {
@@ -37,16 +37,15 @@ int64_t ElementCount(absl::Span<const int64_t> shape) {
   return count;
 }
 
-std::optional<Shape> BroadcastShapes(const Shape& a, const Shape& b) {
-  if (a.size() < b.size()) return BroadcastShapes(b, a);
-  Shape result = a;
-  const size_t skipped = a.size() - b.size();
-  for (size_t i = 0; i < b.size(); ++i) {
-    int64_t& size = result[skipped + i];
-    if (size == 1) size = b[i];
-    if (size != b[i] && b[i] != 1) return std::nullopt;
+bool Broadcast(const Shape& other, Shape& shape) {
+  if (shape.size() < other.size()) shape.insert(shape.begin(), other.size() - shape.size(), 1);
+  const size_t skipped = shape.size() - other.size();
+  for (size_t i = 0; i < other.size(); ++i) {
+    int64_t& size = shape[skipped + i];
+    if (size == 1) size = other[i];
+    if (size != other[i] && other[i] != 1) return false;
   }
-  return result;
+  return true;
 }
 
 Strides RowMajorStrides(const Shape& shape) {

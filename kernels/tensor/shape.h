@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
 
 #include "absl/container/inlined_vector.h"
@@ -28,10 +27,13 @@ absl::StatusOr<int64_t> CheckedElementCount(absl::Span<const int64_t> shape);
 // The number of elements of a shape that CheckedElementCount accepts.
 int64_t ElementCount(absl::Span<const int64_t> shape);
 
-// The shape that both broadcast to, if there is one.
-std::optional<Shape> BroadcastShapes(const Shape& a, const Shape& b);
+// Grows `shape` to what both broadcast to. False if there is no such shape.
+bool Broadcast(const Shape& other, Shape& shape);
 
 Strides RowMajorStrides(const Shape& shape);
+
+// How many parts of `size` it takes to cover `count`.
+constexpr int64_t CeilDivide(int64_t count, int64_t size) { return (count + size - 1) / size; }
 
 // Such as "[2, 3]".
 std::string ShapeText(absl::Span<const int64_t> shape);

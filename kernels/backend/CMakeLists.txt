@@ -1,0 +1,1 @@
+lanewise_library(backend SOURCES evaluate.cc PUBLIC lanewise::expr absl::time)

@@ -1,0 +1,50 @@
+// A map from strings that forgets the least recently used entries beyond a total weight.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/container/linked_hash_map.h"
+
+namespace lanewise {
+
+// Not thread-safe.
+template <class Value>
+class LruCache {
+ public:
+  explicit LruCache(size_t capacity) : capacity_(capacity) {}
+
+  // Null if there is none. The pointer lasts until the next Insert.
+  const Value* Find(std::string_view key) {
+    const auto found = entries_.find(key);
+    if (found == entries_.end()) return nullptr;
+    entries_.splice(entries_.end(), entries_, found);
+    return &found->second.value;
+  }
+
+  // Keeps the entry that `key` has already, if any.
+  void Insert(std::string key, Value value, size_t weight) {
+    if (!entries_.try_emplace(std::move(key), Entry{std::move(value), weight}).second) return;
+    weight_ += weight;
+    while (weight_ > capacity_) {
+      weight_ -= entries_.front().second.weight;
+      entries_.pop_front();
+    }
+  }
+
+  size_t size() const { return entries_.size(); }
+
+ private:
+  struct Entry {
+    Value value;
+    size_t weight;
+  };
+
+  const size_t capacity_;
+  size_t weight_ = 0;
+  absl::linked_hash_map<std::string, Entry> entries_;  // The oldest first.
+};
+
+}  // namespace lanewise

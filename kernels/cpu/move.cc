@@ -1,0 +1,133 @@
+#include "kernels/cpu/move.h"
+
+#include <algorithm>
+#include <array>
+#include <type_traits>
+
+namespace lanewise::cpu {
+namespace {
+
+template <class Function>
+auto VisitSize(size_t size, Function function) {
+  if (size == 1) return function(uint8_t{});
+  if (size == 2) return function(uint16_t{});
+  if (size == 4) return function(uint32_t{});
+  if (size == 8) return function(uint64_t{});
+  return function(std::array<uint64_t, 2>{});
+}
+
+// The common strides are constants here, so that the compiler vectorises them.
+template <class T>
+void CopyRun(const T* __restrict in, int64_t stride, int64_t count, T* __restrict out) {
+  const auto copy = [&](auto step) {
+    for (int64_t i = 0; i < count; ++i) out[i] = in[i * step];
+  };
+  constexpr int64_t kShortRun = 8;
+  if (count < kShortRun) return copy(stride);
+  if (stride == 0) return copy(std::integral_constant<int64_t, 0>());
+  if (stride == 1) return copy(std::integral_constant<int64_t, 1>());
+  if (stride == -1) return copy(std::integral_constant<int64_t, -1>());
+  if (stride == 2) return copy(std::integral_constant<int64_t, 2>());
+  copy(stride);
+}
+
+// Calls `visit(offset, length)` for each piece of a row among the `count` elements from `first` on.
+template <class Visit>
+void ForEachRun(const Shape& shape, const Layout& layout, int64_t first, int64_t count,
+                Visit visit) {
+  const int64_t columns = shape.back();
+  const bool has_rows = shape.size() > 1;
+  const int64_t rows = has_rows ? shape[shape.size() - 2] : 1;
+  const int64_t row_stride = has_rows ? layout.strides[shape.size() - 2] : 0;
+  for (const int64_t end = first + count; first < end;) {
+    const int64_t column = first % columns;
+    int64_t offset = layout.OffsetAt(shape, first);
+    int64_t length = std::min(columns - column, end - first);
+    visit(offset, length);
+    offset -= column * layout.strides.back();
+    // The further rows of this plane need no division.
+    int64_t row = first / columns % rows;
+    for (first += length; ++row < rows && first < end; first += length) {
+      offset += row_stride;
+      length = std::min(columns, end - first);
+      visit(offset, length);
+    }
+  }
+}
+
+}  // namespace
+
+void Repeat(size_t size, const std::byte* element, int64_t count, std::byte* out) {
+  VisitSize(size, [&]<class T>(T value) {
+    std::copy_n(element, sizeof(T), reinterpret_cast<std::byte*>(&value));
+    std::fill_n(reinterpret_cast<T*>(out), count, value);
+  });
+}
+
+void Gather(size_t size, const std::byte* buffer, const Shape& shape, const Layout& layout,
+            int64_t first, int64_t count, std::byte* out) {
+  const int64_t stride = layout.strides.back();
+  VisitSize(size, [&]<class T>(T) {
+    T* next = reinterpret_cast<T*>(out);
+    ForEachRun(shape, layout, first, count, [&](int64_t offset, int64_t length) {
+      CopyRun(reinterpret_cast<const T*>(buffer) + offset, stride, length, next);
+      next += length;
+    });
+  });
+}
+
+void GatherOffsets(const Shape& shape, const Layout& layout, int64_t first, int64_t count,
+                   std::byte* out) {
+  const int64_t stride = layout.strides.back();
+  auto* next = reinterpret_cast<int64_t*>(out);
+  ForEachRun(shape, layout, first, count, [&](int64_t offset, int64_t length) {
+    for (int64_t i = 0; i < length; ++i) next[i] = offset + i * stride;
+    next += length;
+  });
+}
+
+void CopyStrided(size_t size, const std::byte* in, int64_t in_stride, int64_t count, std::byte* out,
+                 int64_t out_stride) {
+  VisitSize(size, [&]<class T>(T) {
+    const T* from = reinterpret_cast<const T*>(in);
+    T* to = reinterpret_cast<T*>(out);
+    if (out_stride == 1) return CopyRun(from, in_stride, count, to);
+    for (int64_t i = 0; i < count; ++i) to[i * out_stride] = from[i * in_stride];
+  });
+}
+
+void GatherBlock(size_t size, const std::byte* corner, const Block& block, std::byte* out,
+                 int64_t pitch) {
+  VisitSize(size, [&, block]<class T>(T) {
+    // Four columns at a time, which the compiler joins into one store.
+    constexpr int64_t kGroup = 4;
+    const auto copy = [&](int64_t column, auto columns) {
+      const T* __restrict from = reinterpret_cast<const T*>(corner) + column * block.column_stride;
+      T* __restrict to = reinterpret_cast<T*>(out) + column;
+      for (int64_t row = 0; row < block.rows; ++row, from += block.row_stride, to += pitch) {
+        for (int64_t i = 0; i < columns; ++i) to[i] = from[i * block.column_stride];
+      }
+    };
+    int64_t column = 0;
+    for (; column + kGroup <= block.columns; column += kGroup)
+      copy(column, std::integral_constant<int64_t, kGroup>());
+    copy(column, block.columns - column);
+  });
+}
+
+bool Take(size_t size, Table table, const int64_t* indices, int64_t index_step,
+          const std::byte* mask, int64_t mask_step, int64_t count, std::byte* out) {
+  return VisitSize(size, [=]<class T>(T zero) {
+    const T* elements = reinterpret_cast<const T*>(table.elements);
+    for (int64_t i = 0; i < count; ++i) {
+      const int64_t given = indices[i * index_step];
+      const int64_t index = given < 0 ? given + table.count : given;
+      const bool used = mask == nullptr || mask[i * mask_step] != std::byte{0};
+      if (used && (index < 0 || index >= table.count)) return true;
+      reinterpret_cast<T*>(out)[i] = *(used ? elements + index : &zero);
+    }
+    return false;
+  });
+}
+
+}  // namespace lanewise::cpu

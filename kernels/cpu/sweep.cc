@@ -1,0 +1,107 @@
+#include "kernels/cpu/sweep.h"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "kernels/cpu/move.h"
+#include "kernels/cpu/tile_runner.h"
+
+namespace lanewise::cpu {
+namespace {
+
+constexpr auto kUnitElements = static_cast<int64_t>(kMaxLanes);
+// Shorter rows are cheaper to copy into full tiles than to run one by one.
+constexpr int64_t kShortestRowInPlace = 256;
+
+constexpr int64_t kBlockRows = 32;
+constexpr int64_t kBlockColumns = 256;
+// Not a power of two, so that a block's rows fall into different cache sets.
+constexpr int64_t kBlockPitch = kBlockColumns + 16;
+constexpr size_t kMostBlockedLoads = 8;
+
+}  // namespace
+
+Sweep::Sweep(const Target& target, const expr::PassPlan& planned, absl::Span<const Buffer> slots)
+    : target_(target),
+      planned_(planned),
+      slots_(slots),
+      units_(CeilDivide(planned.elements, kUnitElements)) {
+  const int64_t columns = planned.shape.back();
+  if (columns >= kUnitElements) row_dimension_ = planned.TransposedDimension();
+  if (!row_dimension_) return;
+  const int64_t rows = planned.shape[*row_dimension_];
+  row_blocks_ = CeilDivide(rows, kBlockRows);
+  column_blocks_ = CeilDivide(columns, kBlockColumns);
+  units_ = planned.elements / rows / columns * row_blocks_ * column_blocks_;
+}
+
+const expr::Instruction* Sweep::Run(int64_t begin, int64_t end) const {
+  TileRunner runner(target_, planned_, slots_);
+  if (row_dimension_) {
+    for (int64_t unit = begin; unit < end; ++unit) RunBlock(runner, unit);
+  } else {
+    RunFlat(runner, begin * kUnitElements, std::min(end * kUnitElements, planned_.elements));
+  }
+  return runner.fault();
+}
+
+void Sweep::RunFlat(TileRunner& runner, int64_t first, int64_t end) const {
+  const int64_t columns = planned_.shape.back();
+  if (columns < kShortestRowInPlace) return runner.Run(first, end - first, false);
+  while (first < end) {
+    const int64_t count = std::min(columns - first % columns, end - first);
+    runner.Run(first, count, true);
+    first += count;
+  }
+}
+
+// Seen as [outer, rows, middle, columns], a block has one index of `outer` and one of `middle`.
+void Sweep::RunBlock(TileRunner& runner, int64_t unit) const {
+  const Shape& shape = planned_.shape;
+  const int64_t rows = shape[*row_dimension_];
+  const int64_t columns = shape.back();
+  const int64_t row_pitch = planned_.PitchOf(*row_dimension_);
+  const int64_t middles = row_pitch / columns;
+  // Blocks of even width, so that none is narrower than kMaxLanes.
+  const int64_t column_block = unit % column_blocks_;
+  const int64_t column = column_block * columns / column_blocks_;
+  const int64_t width = (column_block + 1) * columns / column_blocks_ - column;
+  const int64_t middle = unit / column_blocks_ % middles;
+  const int64_t row = unit / column_blocks_ / middles % row_blocks_ * kBlockRows;
+  const int64_t outer = unit / column_blocks_ / middles / row_blocks_;
+  const int64_t height = std::min(kBlockRows, rows - row);
+  const int64_t corner = (outer * rows + row) * row_pitch + middle * columns + column;
+  RunRows(runner, corner, height, width, row_pitch);
+}
+
+void Sweep::RunRows(TileRunner& runner, int64_t corner, int64_t height, int64_t width,
+                    int64_t row_pitch) const {
+  struct Staged {
+    size_t load;
+    const std::byte* elements;
+    int64_t row_bytes;
+  };
+  absl::InlinedVector<Staged, kMostBlockedLoads> staged;
+  thread_local std::array<std::vector<std::byte>, kMostBlockedLoads> stages;
+  for (size_t i = 0; i < planned_.layouts.size() && staged.size() < kMostBlockedLoads; ++i) {
+    const Layout& layout = planned_.layouts[i];
+    const expr::Load& load = planned_.pass->loads[i];
+    if (load.slot == expr::kNoSlot || std::abs(layout.strides.back()) <= 1) continue;
+    const auto size = static_cast<int64_t>(SizeOf(load.dtype));
+    std::vector<std::byte>& stage = stages[staged.size()];
+    stage.resize(std::max<size_t>(stage.size(), kBlockRows * kBlockPitch * size));
+    GatherBlock(size, slots_[load.slot].data() + layout.OffsetAt(planned_.shape, corner) * size,
+                {height, width, layout.strides[*row_dimension_], layout.strides.back()},
+                stage.data(), kBlockPitch);
+    staged.push_back({i, stage.data(), kBlockPitch * size});
+  }
+  for (int64_t i = 0; i < height; ++i) {
+    const int64_t first = corner + i * row_pitch;
+    for (const Staged& stage : staged)
+      runner.Redirect(stage.load, stage.elements + i * stage.row_bytes, first);
+    runner.Run(first, width, true);
+  }
+}
+
+}  // namespace lanewise::cpu

@@ -1,0 +1,156 @@
+#include "kernels/cuda/codegen.h"
+
+#include <set>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/substitute.h"
+#include "kernels/ops/element_types.h"
+#include "kernels/ops/table.h"
+
+namespace lanewise::cuda {
+namespace {
+
+using absl::SubstituteAndAppend;
+using Kind = expr::Instruction::Kind;
+
+constexpr char kSkeleton[] = R"(#include "kernels/cuda/device/move.cuh"
+$0
+using namespace lanewise::math;
+using namespace lanewise::cuda::device;
+
+extern "C" __global__ void __launch_bounds__(kBlockThreads) $1(const __grid_constant__ Table<$2> table) {
+  const uint64* words = FindSegment<$3>(table.words);
+$4  if (share.IsEmpty()) return;
+$5#pragma unroll
+  for (int i = 0; i < Mine::kCount; ++i) {
+$6  }
+$7}
+)";
+
+std::string_view TypeName(DType dtype) { return ops::kElementTypeNames[IndexOf(dtype)]; }
+
+// Computed NaNs are made canonical only where their bits show: in memory, or to an op that reads
+// them.
+std::vector<bool> BitsAreRead(const expr::Pass& pass) {
+  std::vector<bool> read(pass.code.size());
+  for (const expr::Instruction& instruction : pass.code) {
+    const bool reads = instruction.kind == Kind::kStore || instruction.kind == Kind::kBitcast ||
+                       (instruction.kind == Kind::kOp && instruction.op->moves_bits);
+    for (const int operand : instruction.operands) read[operand] = read[operand] || reads;
+  }
+  return read;
+}
+
+class Writer {
+ public:
+  Writer(const expr::Pass& pass, const KernelShape& shape)
+      : pass_(pass), shape_(shape), layout_(pass, shape), bits_are_read_(BitsAreRead(pass)) {}
+
+  std::string Write() && {
+    for (size_t i = 0; i < pass_.code.size(); ++i) WriteInstruction(i);
+    std::string share = absl::Substitute(
+        "  using Mine = Share<$0, $1, $2, $3>;\n  const Mine share(words",
+        shape_.wide ? "uint64" : "uint32", shape_.vector, shape_.groups, shape_.transposed);
+    if (shape_.transposed)
+      SubstituteAndAppend(&share, ", words[$0], words[$1]", layout_.blocks, layout_.blocks + 1);
+    share += ");\n";
+    std::string includes;
+    for (const std::string_view family : families_)
+      SubstituteAndAppend(&includes, "#include \"kernels/math/$0.h\"\n", family);
+    return absl::Substitute(kSkeleton, includes, kKernelName, layout_.TableWords(), layout_.words,
+                            share, before_, body_, after_);
+  }
+
+ private:
+  void WriteInstruction(size_t position) {
+    const expr::Instruction& instruction = pass_.code[position];
+    const std::string_view type = TypeName(instruction.dtype);
+    if (instruction.kind == Kind::kStore) {
+      SubstituteAndAppend(&before_, "  Packet<$0, Mine> out$1;\n", type, position);
+      SubstituteAndAppend(&body_, "    out$0[i] = Raw<$1>::Of(v$2);\n", position, type,
+                          instruction.operands[0]);
+      SubstituteAndAppend(&after_, "  out$0.Store<$1>(words[$2], share);\n", position,
+                          pass_.stores[instruction.index].step, layout_.stores + instruction.index);
+      return;
+    }
+    if (instruction.CanFault())
+      SubstituteAndAppend(&body_, "    bool fault$0 = false;\n", position);
+    const std::string value = ValueOf(instruction, position);
+    SubstituteAndAppend(&body_, "    const auto v$0 = $1;\n", position, value);
+    if (instruction.CanFault()) {
+      SubstituteAndAppend(&body_,
+                          "    if (fault$0) Pointer<int32>(words[$1])->scalars[0] = $0 + 1;\n",
+                          position, layout_.fault);
+    }
+  }
+
+  std::string ValueOf(const expr::Instruction& instruction, size_t position) {
+    const std::string_view type = TypeName(instruction.dtype);
+    const std::string operands = absl::StrCat("v", absl::StrJoin(instruction.operands, ", v"));
+    if (instruction.kind == Kind::kLoad) return LoadOf(instruction);
+    if (instruction.kind == Kind::kConstant)
+      return absl::Substitute("Constant<$0>(words + $1)", type,
+                              layout_.constants[instruction.index]);
+    if (instruction.kind == Kind::kBitcast) {
+      return absl::Substitute("Reinterpret<$0, $1>($2)", type,
+                              TypeName(pass_.code[instruction.operands[0]].dtype), operands);
+    }
+    if (instruction.kind == Kind::kTake) {
+      return absl::Substitute("lanewise::cuda::device::Take<$0>(words + $1, fault$2, $3)", type,
+                              layout_.tables + 2 * instruction.index, position, operands);
+    }
+    const bool is_cast = instruction.kind == Kind::kCast;
+    families_.insert(is_cast ? "convert" : ops::FamilyOf(*instruction.op));
+    std::string value =
+        is_cast ? absl::Substitute("Convert<$0>($1)", type, operands)
+                : absl::Substitute("lanewise::math::$0($1)", instruction.op->formula, operands);
+    if (instruction.CanFault()) value = absl::Substitute("Unchecked($0, fault$1)", value, position);
+    value = absl::Substitute("AsElement<$0>($1)", type, value);
+    const bool computes = is_cast || !instruction.op->moves_bits;
+    return computes && bits_are_read_[position] ? absl::Substitute("Canonical($0)", value) : value;
+  }
+
+  // Reads the load before the loop, and gives its element inside it.
+  std::string LoadOf(const expr::Instruction& instruction) {
+    const int load = instruction.index;
+    const int word = layout_.loads[load];
+    const std::string_view type = TypeName(instruction.dtype);
+    const std::string view = absl::Substitute("words + $0, words + $1", layout_.sizes, word + 1);
+    if (pass_.loads[load].slot == expr::kNoSlot) {
+      return absl::Substitute("Lane<int64>(words[$0] + OffsetOf<$1>(share.Clamped(i), $2))", word,
+                              shape_.rank, view);
+    }
+    if (shape_.access[load] == Access::kUniform) {
+      SubstituteAndAppend(&before_, "  const Raw<$0> in$1 = *Pointer<$0>(words[$2]);\n", type, load,
+                          word);
+      return absl::Substitute("in$0.Value()", load);
+    }
+    SubstituteAndAppend(&before_, "  Packet<$0, Mine> in$1;\n", type, load);
+    if (shape_.access[load] == Access::kDense) {
+      SubstituteAndAppend(&before_, "  in$0.LoadDense(words[$1], share);\n", load, word);
+    } else {
+      SubstituteAndAppend(&before_, "  in$0.LoadStrided<$1>(words[$2], share, $3);\n", load,
+                          shape_.rank, word, view);
+    }
+    return absl::Substitute("in$0[i].Value()", load);
+  }
+
+  const expr::Pass& pass_;
+  const KernelShape& shape_;
+  const SegmentLayout layout_;
+  const std::vector<bool> bits_are_read_;
+  std::set<std::string_view> families_;  // Only their headers are compiled.
+  std::string before_;
+  std::string body_;
+  std::string after_;
+};
+
+}  // namespace
+
+std::string KernelSource(const expr::Pass& pass, const KernelShape& shape) {
+  return Writer(pass, shape).Write();
+}
+
+}  // namespace lanewise::cuda

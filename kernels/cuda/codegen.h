@@ -1,0 +1,15 @@
+// Writes the CUDA source of one fused kernel. No text of a request reaches it, and no constant.
+#pragma once
+
+#include <string>
+
+#include "kernels/cuda/shape.h"
+#include "kernels/expr/program.h"
+
+namespace lanewise::cuda {
+
+inline constexpr char kKernelName[] = "lanewise_sweep";
+
+std::string KernelSource(const expr::Pass& pass, const KernelShape& shape);
+
+}  // namespace lanewise::cuda

@@ -1,0 +1,39 @@
+// The lane type on the GPU: one value a thread. kernels/math/lanes.h has its contract.
+#pragma once
+
+#include "kernels/math/one_lane.h"
+
+namespace lanewise::cuda::device {
+
+struct Hardware {
+  static float Fma(float a, float b, float c) { return fmaf(a, b, c); }
+  static double Fma(double a, double b, double c) { return fma(a, b, c); }
+  static float Sqrt(float x) { return sqrtf(x); }
+  static double Sqrt(double x) { return sqrt(x); }
+  static float Magnitude(float x) { return fabsf(x); }
+  static double Magnitude(double x) { return fabs(x); }
+  static float Floor(float x) { return floorf(x); }
+  static double Floor(double x) { return floor(x); }
+  static float Ceil(float x) { return ceilf(x); }
+  static double Ceil(double x) { return ceil(x); }
+  static float Trunc(float x) { return truncf(x); }
+  static double Trunc(double x) { return trunc(x); }
+  static float Rint(float x) { return rintf(x); }
+  static double Rint(double x) { return rint(x); }
+
+  static float Widen(math::uint16 bits) {
+    float x;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));
+    return x;
+  }
+  static math::uint16 Narrow(float x) {
+    math::uint16 bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+    return bits;
+  }
+};
+
+template <class T>
+using Lane = math::OneLane<T, Hardware>;
+
+}  // namespace lanewise::cuda::device

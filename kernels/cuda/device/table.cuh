@@ -1,0 +1,35 @@
+// The kernel's one argument: a table with a segment for each request in the launch. Both the host
+// and the device compile this.
+#pragma once
+
+#include "kernels/math/traits.h"
+
+namespace lanewise::cuda::device {
+
+using math::int64;
+using math::uint32;
+using math::uint64;
+
+inline constexpr int kBlockThreads = 256;
+// With a transposed load, a block spans this many rows, and a warp 8 of them.
+inline constexpr int kBlockRows = 64;
+
+// The table is 64-bit words: these, then the segments.
+inline constexpr int kSegmentCountWord = 0;
+inline constexpr int kHeaderWords = 1;
+
+// A segment is these, then the words that kernels/cuda/shape.h lays out for its pass.
+inline constexpr int kFirstBlockWord = 0;
+inline constexpr int kElementsWord = 1;
+inline constexpr int kSegmentHeaderWords = 2;
+
+// Division by a constant, as a multiplication (Granlund and Montgomery), for numbers below 2^31.
+struct Divisor {
+  static constexpr int kWords = 2;
+
+  uint64 value;
+  uint32 multiplier;
+  uint32 shift;
+};
+
+}  // namespace lanewise::cuda::device

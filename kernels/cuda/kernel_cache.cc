@@ -1,0 +1,94 @@
+#include "kernels/cuda/kernel_cache.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/status/status_macros.h"
+#include "kernels/base/resources.h"
+#include "kernels/cuda/check.h"
+#include "kernels/cuda/codegen.h"
+#include "kernels/cuda/nvrtc.h"
+
+namespace lanewise::cuda {
+namespace {
+
+constexpr size_t kCacheBytes = 128 << 20;
+// The least that an entry counts for, which also bounds the count of loaded kernels.
+constexpr size_t kEntryBytes = 64 << 10;
+constexpr size_t kMaxPendingCompiles = 64;
+
+std::string KeyOf(const expr::Pass& pass, const KernelShape& shape) {
+  return shape.Key() + pass.structure;
+}
+
+KernelCache::Result Build(int gpu, int architecture, const expr::Pass& pass,
+                          const KernelShape& shape, size_t& bytes) {
+  Kernel kernel{shape, SegmentLayout(pass, shape)};
+  if (kernel.layout.capacity == 0) {
+    return absl::ResourceExhaustedError(
+        "the expression's views and constants are over the limit of 32 KiB of arguments for a CUDA "
+        "kernel");
+  }
+  ABSL_ASSIGN_OR_RETURN(const std::string cubin,
+                        CompileToCubin(KernelSource(pass, shape), architecture));
+  bytes += cubin.size();
+  ABSL_RETURN_IF_ERROR(Check(cudaSetDevice(gpu)));
+  cudaLibrary_t library = nullptr;
+  ABSL_RETURN_IF_ERROR(
+      Check(cudaLibraryLoadData(&library, cubin.data(), nullptr, nullptr, 0, nullptr, nullptr, 0)));
+  kernel.library.reset(library, cudaLibraryUnload);
+  ABSL_RETURN_IF_ERROR(Check(cudaLibraryGetKernel(&kernel.function, library, kKernelName)));
+  // Loading is lazy; this makes it happen here rather than in the first launch.
+  cudaFuncAttributes attributes;
+  ABSL_RETURN_IF_ERROR(Check(cudaFuncGetAttributes(&attributes, kernel.function)));
+  return std::make_shared<const Kernel>(std::move(kernel));
+}
+
+}  // namespace
+
+KernelCache::KernelCache(int gpu, int architecture)
+    : gpu_(gpu),
+      architecture_(architecture),
+      kernels_(kCacheBytes),
+      pool_("lanewise-nvrtc", std::clamp(AvailableCpus() / 4, 1, 4)) {}
+
+std::shared_ptr<const Kernel> KernelCache::Find(const expr::PassPlan& planned) {
+  const std::string key = KeyOf(*planned.pass, KernelShape(planned));
+  const Lock lock(mutex_);
+  const Result* cached = kernels_.Find(key);
+  return cached == nullptr ? nullptr : cached->value_or(nullptr);
+}
+
+void KernelCache::Get(const expr::PassPlan& planned, Waiter waiter) {
+  const KernelShape shape(planned);
+  const std::string key = KeyOf(*planned.pass, shape);
+  Result result = absl::UnavailableError("too many CUDA kernels are being compiled");
+  {
+    const Lock lock(mutex_);
+    if (const Result* cached = kernels_.Find(key)) {
+      result = *cached;
+    } else if (compiling_.contains(key) || compiling_.size() < kMaxPendingCompiles) {
+      const auto [entry, is_new] = compiling_.try_emplace(key);
+      if (waiter) entry->second.push_back(std::move(waiter));
+      if (is_new)
+        pool_.Post([this, key, pass = *planned.pass, shape] { Compile(key, pass, shape); });
+      return;
+    }
+  }
+  if (waiter) std::move(waiter)(result);
+}
+
+void KernelCache::Compile(const std::string& key, const expr::Pass& pass,
+                          const KernelShape& shape) {
+  size_t bytes = kEntryBytes + key.size();
+  const Result result = Build(gpu_, architecture_, pass, shape, bytes);
+  std::vector<Waiter> waiters;
+  {
+    const Lock lock(mutex_);
+    if (!absl::IsUnavailable(result.status())) kernels_.Insert(key, result, bytes);
+    waiters = std::move(compiling_.extract(key).mapped());
+  }
+  for (Waiter& waiter : waiters) std::move(waiter)(result);
+}
+
+}  // namespace lanewise::cuda

@@ -1,0 +1,56 @@
+// Compiled kernels for one GPU architecture. Compiles run on threads of their own.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/functional/any_invocable.h"
+#include "absl/status/statusor.h"
+#include "kernels/base/lru_cache.h"
+#include "kernels/base/mutex.h"
+#include "kernels/base/thread_pool.h"
+#include "kernels/cuda/shape.h"
+
+namespace lanewise::cuda {
+
+// Loaded until its last owner lets go, whether or not it is still cached.
+struct Kernel {
+  KernelShape shape;
+  SegmentLayout layout;
+  cudaKernel_t function = nullptr;
+  std::shared_ptr<void> library;
+};
+
+// Thread-safe.
+class KernelCache {
+ public:
+  using Result = absl::StatusOr<std::shared_ptr<const Kernel>>;
+  using Waiter = absl::AnyInvocable<void(const Result&) &&>;
+
+  // `gpu` is any of that architecture.
+  KernelCache(int gpu, int architecture);
+
+  // Calls `waiter`, if there is one, here or on a compile thread. Gives UNAVAILABLE if too many
+  // compiles wait already. A failure to compile is remembered.
+  void Get(const expr::PassPlan& planned, Waiter waiter) ABSL_LOCKS_EXCLUDED(mutex_);
+
+  // The kernel if it is compiled, else null.
+  std::shared_ptr<const Kernel> Find(const expr::PassPlan& planned) ABSL_LOCKS_EXCLUDED(mutex_);
+
+ private:
+  void Compile(const std::string& key, const expr::Pass& pass, const KernelShape& shape)
+      ABSL_LOCKS_EXCLUDED(mutex_);
+
+  const int gpu_;
+  const int architecture_;
+  Mutex mutex_;
+  LruCache<Result> kernels_ ABSL_GUARDED_BY(mutex_);
+  absl::flat_hash_map<std::string, std::vector<Waiter>> compiling_ ABSL_GUARDED_BY(mutex_);
+  ThreadPool pool_;
+};
+
+}  // namespace lanewise::cuda

@@ -1,0 +1,17 @@
+// Compiles kernels at run time. It needs no GPU, and opens the large NVRTC library on first use.
+#pragma once
+
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+
+namespace lanewise::cuda {
+
+// Fails, and says why, if NVRTC is missing or does not know the architecture, such as 90 for sm_90.
+absl::Status CheckNvrtc(int architecture);
+
+// Machine code from a source that may include the headers of kernels/math and kernels/cuda/device.
+absl::StatusOr<std::string> CompileToCubin(const std::string& source, int architecture);
+
+}  // namespace lanewise::cuda

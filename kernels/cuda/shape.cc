@@ -1,0 +1,95 @@
+#include "kernels/cuda/shape.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "kernels/cuda/device/table.cuh"
+
+namespace lanewise::cuda {
+namespace {
+
+using Kind = expr::Instruction::Kind;
+
+constexpr int kWidestAccess = 16;
+// Leaves room below 2^31 for the threads past the end.
+constexpr int64_t kNarrowIndexLimit = int64_t{1} << 30;
+constexpr int kMaxTableWords = 32'760 / 8;
+
+// How far from its first element a load reaches.
+int64_t Reach(const Layout& layout, const Shape& shape) {
+  int64_t reach = 0;
+  for (size_t i = 0; i < shape.size(); ++i) reach += std::abs(layout.strides[i]) * (shape[i] - 1);
+  return reach;
+}
+
+// A thread's code is unrolled, so long formulas and many operands get fewer elements: that keeps
+// compiles short and registers few.
+int ElementsPerThread(const expr::Pass& pass) {
+  constexpr size_t kUnrolledCost = 1200;
+  constexpr size_t kUnrolledOperands = 96;
+  const size_t operands = pass.loads.size() + pass.stores.size();
+  const size_t most = std::min(kUnrolledCost / pass.cost, kUnrolledOperands / operands);
+  return static_cast<int>(std::bit_floor(std::max<size_t>(most, 1)));
+}
+
+}  // namespace
+
+KernelShape::KernelShape(const expr::PassPlan& planned)
+    : wide(planned.elements > kNarrowIndexLimit) {
+  const expr::Pass& pass = *planned.pass;
+  size_t widest = 1;
+  for (const expr::Instruction& instruction : pass.code) {
+    if (instruction.kind == Kind::kStore) widest = std::max(widest, SizeOf(instruction.dtype));
+  }
+  for (size_t i = 0; i < pass.loads.size(); ++i) {
+    const Layout& layout = planned.layouts[i];
+    access.push_back(pass.loads[i].slot == expr::kNoSlot ? Access::kStrided
+                                                         : layout.AccessOver(planned.shape));
+    if (access[i] == Access::kDense) widest = std::max(widest, SizeOf(pass.loads[i].dtype));
+    if (access[i] != Access::kStrided) continue;
+    rank = static_cast<int>(planned.shape.size());
+    wide = wide || Reach(layout, planned.shape) > kNarrowIndexLimit;
+  }
+  const int elements = ElementsPerThread(pass);
+  vector = std::min(kWidestAccess / static_cast<int>(widest), elements);
+  groups = std::min(elements / vector, 2);
+  if (const std::optional<size_t> dimension = planned.TransposedDimension()) {
+    const int64_t pitch = planned.PitchOf(*dimension);
+    transposed = pitch % vector == 0 && pitch >= 4 * vector &&
+                 planned.elements / pitch >= device::kBlockRows;
+  }
+  if (const char* tune = std::getenv("LANEWISE_TUNE_GROUPS")) groups = std::atoi(tune);  // TUNE
+}
+
+std::string KernelShape::Key() const {
+  std::string key =
+      absl::StrCat(rank, wide ? "w" : "n", vector, transposed ? "t" : "f", groups, ":");
+  for (const Access load : access) key += static_cast<char>('a' + static_cast<int>(load));
+  return key;
+}
+
+SegmentLayout::SegmentLayout(const expr::Pass& pass, const KernelShape& shape)
+    : words(device::kSegmentHeaderWords) {
+  const auto reserve = [&](size_t count) {
+    return std::exchange(words, words + static_cast<int>(count));
+  };
+  if (std::ranges::any_of(pass.code, &expr::Instruction::CanFault)) fault = reserve(1);
+  stores = reserve(pass.stores.size());
+  tables = reserve(2 * pass.tables.size());
+  blocks = reserve(shape.transposed ? 2 : 0);
+  sizes = reserve(std::max(shape.rank - 1, 0) * device::Divisor::kWords);
+  for (const Access access : shape.access)
+    loads.push_back(reserve(1 + (access == Access::kStrided ? shape.rank : 0)));
+  for (const expr::Instruction& instruction : pass.code) {
+    if (instruction.kind == Kind::kConstant)
+      constants.push_back(reserve((SizeOf(instruction.dtype) + 7) / 8));
+  }
+  capacity = std::min(kMaxSegments, (kMaxTableWords - device::kHeaderWords) / words);
+}
+
+int SegmentLayout::TableWords() const { return device::kHeaderWords + capacity * words; }
+
+}  // namespace lanewise::cuda

@@ -1,0 +1,83 @@
+#include "kernels/expr/lower.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <utility>
+
+#include "absl/status/status_macros.h"
+#include "kernels/expr/pass_builder.h"
+
+namespace lanewise::expr {
+namespace {
+
+// Which nodes must be in memory before others can use them: the tables of gathers, and what is no
+// function of one element of each operand. Nodes that no output needs are left out.
+std::vector<bool> NeededInMemory(absl::Span<const Node> nodes, absl::Span<const NodeId> outputs) {
+  std::vector<bool> live(nodes.size());
+  std::vector<bool> needed(nodes.size());
+  for (const NodeId output : outputs) live[output] = true;
+  for (size_t id = nodes.size(); id-- > 0;) {
+    if (!live[id]) continue;
+    for (const NodeId operand : nodes[id].operands) live[operand] = true;
+    if (nodes[id].kind == Node::Kind::kTake) needed[nodes[id].operands[0]] = true;
+    if (nodes[id].kind == Node::Kind::kInterleave) needed[id] = true;
+  }
+  return needed;
+}
+
+std::vector<PassResult> ResultsOf(const Node& node, NodeId id, Slot slot) {
+  if (node.kind != Node::Kind::kInterleave) return {{id, {id, slot}}};
+  return {{node.operands[0], {id, slot, 2, 0}}, {node.operands[1], {id, slot, 2, 1}}};
+}
+
+// Outputs of one rank share a pass, in the hope that they have one shape.
+absl::StatusOr<Pass> BuildShared(absl::Span<const Node> nodes, absl::Span<const Slot> homes,
+                                 absl::Span<const PassResult> results) {
+  ABSL_ASSIGN_OR_RETURN(Pass pass, BuildPass(nodes, homes, results));
+  if (results.size() == 1) return pass;
+  for (const PassResult& result : results) {
+    ABSL_ASSIGN_OR_RETURN(pass.apart.emplace_back(), BuildPass(nodes, homes, {result}));
+  }
+  return pass;
+}
+
+}  // namespace
+
+absl::Status Lower(absl::Span<const NodeId> outputs, Program& program) {
+  const std::vector<Node>& nodes = program.nodes;
+  std::vector<NodeId>& slots = program.slots;
+  slots.resize(program.input_count);
+  std::iota(slots.begin(), slots.end(), 0);
+  std::vector<Slot> homes(slots);
+  homes.resize(nodes.size(), kNoSlot);
+  slots.insert(slots.end(), outputs.begin(), outputs.end());
+  program.output_count = outputs.size();
+
+  size_t instructions = 0;
+  const std::vector<bool> needed = NeededInMemory(nodes, outputs);
+  for (auto id = static_cast<NodeId>(program.input_count); id < std::ssize(nodes); ++id) {
+    if (!needed[id]) continue;
+    const Slot slot = std::ranges::find(slots, id) - slots.begin();
+    if (slot == std::ssize(slots)) slots.push_back(id);
+    ABSL_ASSIGN_OR_RETURN(program.passes.emplace_back(),
+                          BuildPass(nodes, homes, ResultsOf(nodes[id], id, slot)));
+    homes[id] = slot;
+    // Passes repeat the work that they share.
+    instructions += program.passes.back().code.size();
+    if (instructions > kMaxInstructions) return TooLargeExpanded();
+  }
+
+  std::map<size_t, std::vector<PassResult>> by_rank;
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const NodeId id = outputs[i];
+    const auto slot = static_cast<Slot>(program.input_count + i);
+    if (homes[id] != slot) by_rank[nodes[id].rank].push_back({id, {id, slot}});
+  }
+  for (const auto& [rank, results] : by_rank) {
+    ABSL_ASSIGN_OR_RETURN(program.passes.emplace_back(), BuildShared(nodes, homes, results));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace lanewise::expr

@@ -1,0 +1,200 @@
+#include "kernels/expr/pass_builder.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "absl/status/status_macros.h"
+#include "absl/strings/str_join.h"
+#include "kernels/ops/table.h"
+
+namespace lanewise::expr {
+namespace {
+
+using Kind = Instruction::Kind;
+
+// A node as seen through a chain of views, which is a position in PassBuilder::chains_.
+struct Use {
+  NodeId node;
+  int chain;
+
+  friend auto operator<=>(const Use&, const Use&) = default;
+};
+
+class PassBuilder {
+ public:
+  PassBuilder(absl::Span<const Node> nodes, absl::Span<const Slot> homes)
+      : nodes_(nodes), homes_(homes) {}
+
+  absl::StatusOr<Pass> Build(absl::Span<const PassResult> results) && {
+    for (const PassResult& result : results) values_[{result.value, 0}] = kNotYet;
+    // Operands have smaller ids, so going down meets each use after all its users.
+    for (auto use = values_.end(); use != values_.begin();) {
+      --use;
+      for (const Use operand : OperandsOf(use->first)) values_[operand] = kNotYet;
+      if (values_.size() > kMaxInstructions) return TooLargeExpanded();
+    }
+    for (auto& [use, value] : values_) {
+      if (!IsLeaf(use.node)) value = EmitInner(use);
+    }
+    for (const PassResult& result : results) EmitStore(result);
+    return std::move(pass_);
+  }
+
+ private:
+  static constexpr int kNotYet = -1;
+
+  struct Link {
+    NodeId view;
+    int outer;  // The rest of the chain; 0 is the empty one.
+
+    friend auto operator<=>(const Link&, const Link&) = default;
+  };
+
+  bool IsLeaf(NodeId id) const { return homes_[id] != kNoSlot || nodes_[id].operands.empty(); }
+
+  absl::InlinedVector<Use, 3> OperandsOf(Use use) {
+    if (IsLeaf(use.node)) return {};
+    const Node& node = nodes_[use.node];
+    if (node.IsView()) {
+      const auto [entry, is_new] = chain_ids_.try_emplace({use.node, use.chain}, chains_.size());
+      if (is_new) chains_.push_back(entry->first);
+      use.chain = entry->second;
+    }
+    absl::InlinedVector<Use, 3> operands;
+    for (size_t i = node.kind == Node::Kind::kTake ? 1 : 0; i < node.operands.size(); ++i) {
+      const NodeId operand = node.operands[i];
+      operands.push_back({operand, nodes_[operand].rank == 0 ? 0 : use.chain});
+    }
+    return operands;
+  }
+
+  int Emit(Instruction instruction) {
+    pass_.code.push_back(std::move(instruction));
+    return static_cast<int>(pass_.code.size()) - 1;
+  }
+
+  template <class T>
+  static int Append(std::vector<T>& list, T item) {
+    list.push_back(std::move(item));
+    return static_cast<int>(list.size()) - 1;
+  }
+
+  // Loads come just before their first user. A constant is repeated for each user, so that the
+  // structure does not depend on which constants happen to be equal.
+  int ValueOf(Use use) {
+    const Node& node = nodes_[use.node];
+    if (node.kind == Node::Kind::kConstant) {
+      return Emit({.kind = Kind::kConstant,
+                   .dtype = node.dtype,
+                   .index = Append(pass_.constants, node.constant)});
+    }
+    int& value = values_.at(use);
+    if (value != kNotYet) return value;
+    Load load{use.node, node.dtype, homes_[use.node]};
+    for (int chain = use.chain; chain != 0; chain = chains_[chain].outer)
+      load.views.push_back(chains_[chain].view);
+    value = Emit(
+        {.kind = Kind::kLoad, .dtype = node.dtype, .index = Append(pass_.loads, std::move(load))});
+    return value;
+  }
+
+  int EmitInner(Use use) {
+    const Node& node = nodes_[use.node];
+    Instruction instruction{
+        .kind = Kind::kCast, .dtype = node.dtype, .op = node.op, .node = use.node};
+    for (const Use operand : OperandsOf(use)) instruction.operands.push_back(ValueOf(operand));
+    if (node.IsView()) return instruction.operands[0];
+    if (node.kind == Node::Kind::kBitcast) instruction.kind = Kind::kBitcast;
+    if (node.kind == Node::Kind::kTake) {
+      instruction.kind = Kind::kTake;
+      instruction.index = Append(pass_.tables, homes_[node.operands[0]]);
+    }
+    if (node.kind == Node::Kind::kOp) {
+      instruction.kind = Kind::kOp;
+      for (size_t i = 0; i < node.operands.size(); ++i) {
+        if (node.op->operands[i] != ops::Role::kCondition)
+          instruction.compute = nodes_[node.operands[i]].dtype;
+      }
+    }
+    return Emit(std::move(instruction));
+  }
+
+  void EmitStore(const PassResult& result) {
+    int value = ValueOf({result.value, 0});
+    const DType dtype = pass_.code[value].dtype;
+    const Kind kind = pass_.code[value].kind;
+    if (dtype == DType::kBool && (kind == Kind::kLoad || kind == Kind::kTake)) {
+      value = Emit({.kind = Kind::kCast, .dtype = dtype, .operands = {value}});
+    }
+    Emit({.kind = Kind::kStore,
+          .dtype = dtype,
+          .operands = {value},
+          .index = Append(pass_.stores, result.store)});
+  }
+
+  const absl::Span<const Node> nodes_;
+  const absl::Span<const Slot> homes_;
+  std::vector<Link> chains_ = {{}};
+  std::map<Link, int> chain_ids_;
+  std::map<Use, int> values_;  // The instruction for each use that the results need.
+  Pass pass_;
+};
+
+void AllocateRegisters(Pass& pass) {
+  std::vector<size_t> last_use(pass.code.size());
+  for (size_t i = 0; i < pass.code.size(); ++i) {
+    for (const int operand : pass.code[i].operands) last_use[operand] = i;
+  }
+  std::vector<int> free;
+  for (size_t i = 0; i < pass.code.size(); ++i) {
+    Instruction& instruction = pass.code[i];
+    if (instruction.kind == Kind::kStore || instruction.kind == Kind::kConstant) continue;
+    if (free.empty()) free.push_back(pass.tile_registers++);
+    instruction.tile_register = free.back();
+    free.pop_back();
+    for (const int operand : instruction.operands) {
+      if (pass.code[operand].kind == Kind::kConstant || last_use[operand] != i) continue;
+      free.push_back(pass.code[operand].tile_register);
+      last_use[operand] = 0;
+    }
+  }
+}
+
+int CostOf(const Instruction& instruction) {
+  if (instruction.kind == Kind::kConstant) return 0;
+  if (instruction.kind == Kind::kTake) return 64;
+  if (instruction.kind != Kind::kOp) return 2;
+  // Half the lanes, and longer polynomials.
+  return 2 + instruction.op->cost * (SizeOf(RealOf(instruction.compute)) == 8 ? 3 : 1);
+}
+
+void Summarize(Pass& pass) {
+  for (const Instruction& instruction : pass.code) {
+    pass.widest_element = std::max(pass.widest_element, SizeOf(instruction.dtype));
+    pass.op_count += instruction.kind == Kind::kOp ? 1 : 0;
+    pass.cost += CostOf(instruction);
+    int64_t detail =
+        instruction.op == nullptr ? 0 : static_cast<int64_t>(ops::IndexOf(*instruction.op));
+    if (instruction.kind == Kind::kLoad)
+      detail = pass.loads[instruction.index].slot == kNoSlot ? 1 : 0;
+    if (instruction.kind == Kind::kStore) {
+      detail = pass.stores[instruction.index].step + pass.stores[instruction.index].offset;
+    }
+    absl::StrAppend(&pass.structure, static_cast<int>(instruction.kind), ".",
+                    IndexOf(instruction.dtype), ".", detail, ":",
+                    absl::StrJoin(instruction.operands, ","), ";");
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<Pass> BuildPass(absl::Span<const Node> nodes, absl::Span<const Slot> homes,
+                               absl::Span<const PassResult> results) {
+  ABSL_ASSIGN_OR_RETURN(Pass pass, PassBuilder(nodes, homes).Build(results));
+  AllocateRegisters(pass);
+  Summarize(pass);
+  return pass;
+}
+
+}  // namespace lanewise::expr

@@ -1,0 +1,86 @@
+// A compiled expression: passes of straight-line code, which both back ends run.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "kernels/expr/graph.h"
+
+namespace lanewise::expr {
+
+// A tensor in memory. A program's slots are its inputs, then its outputs, then its temporaries.
+using Slot = int;
+inline constexpr Slot kNoSlot = -1;
+
+// Reads a slot through views and broadcasting. With no slot it gives the flat index itself.
+struct Load {
+  NodeId node = 0;
+  DType dtype = DType::kBool;
+  Slot slot = kNoSlot;
+  absl::InlinedVector<NodeId, 2> views;  // The innermost first.
+};
+
+// Writes the pass's i-th value to element `i * step + offset` of a slot.
+struct Store {
+  NodeId node = 0;
+  Slot slot = kNoSlot;
+  int step = 1;
+  int offset = 0;
+};
+
+struct Instruction {
+  enum class Kind : uint8_t {
+    kLoad,      // Pass::loads[index].
+    kConstant,  // Pass::constants[index].
+    kCast,      // A direct conversion. From bool to bool, it makes every true a 1.
+    kBitcast,
+    kOp,     // `op`, in the dtype `compute`.
+    kTake,   // From Pass::tables[index], by indices and perhaps a mask.
+    kStore,  // Pass::stores[index].
+  };
+
+  bool CanFault() const { return kind == Kind::kTake || (op != nullptr && !op->fault.empty()); }
+
+  Kind kind = Kind::kLoad;
+  DType dtype = DType::kBool;
+  absl::InlinedVector<int, 3> operands;  // Earlier instructions.
+  int index = 0;
+  const ops::Op* op = nullptr;
+  DType compute = DType::kBool;
+  NodeId node = 0;
+  // Where a back end that works on tiles keeps the result. No operand shares it.
+  int tile_register = 0;
+};
+
+// One sweep over a shape, which all that it stores has.
+struct Pass {
+  std::vector<Instruction> code;
+  std::vector<Load> loads;
+  std::vector<Store> stores;
+  std::vector<Element> constants;
+  std::vector<Slot> tables;
+  int tile_registers = 0;
+  size_t widest_element = 1;
+  int op_count = 0;
+  // About the float32 vector instructions for an element.
+  int cost = 0;
+  // Equal for passes with the same code, whatever their constants, slots and views.
+  std::string structure;
+  // A pass for each store, to run instead if the stores' shapes turn out to differ.
+  std::vector<Pass> apart;
+};
+
+// Immutable once compiled.
+struct Program {
+  std::string text;
+  std::vector<Node> nodes;
+  std::vector<NodeId> slots;
+  size_t input_count = 0;
+  size_t output_count = 0;
+  std::vector<Pass> passes;  // In the order that they run.
+};
+
+}  // namespace lanewise::expr
