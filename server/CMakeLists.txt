@@ -1,0 +1,20 @@
+find_package(prometheus-cpp CONFIG REQUIRED COMPONENTS core)
+find_package(CLI11 CONFIG REQUIRED)
+find_library(LANEWISE_EVENT event_core REQUIRED)
+find_library(LANEWISE_EVENT_HTTP event_extra REQUIRED)
+find_library(LANEWISE_EVENT_THREADS event_pthreads REQUIRED)
+
+# Admission, batching and placement, which know nothing of gRPC.
+lanewise_library(scheduling
+  SOURCES batcher.cc device_queue.cc gate.cc memory_budget.cc placement.cc
+  PUBLIC lanewise::backend absl::clock_interface
+  PRIVATE absl::absl_log)
+
+lanewise_library(server
+  SOURCES address.cc admin.cc decode.cc describe.cc evaluate.cc metrics.cc options.cc server.cc
+          tensor_service.cc unary_call.cc
+  PUBLIC lanewise::proto lanewise::scheduling prometheus-cpp::core
+  PRIVATE lanewise::cpu lanewise::cuda CLI11::CLI11 gRPC::grpc++_reflection
+          ${LANEWISE_EVENT} ${LANEWISE_EVENT_HTTP} ${LANEWISE_EVENT_THREADS})
+
+lanewise_program(lanewise-server SOURCES main.cc PRIVATE lanewise::server absl::log_initialize)

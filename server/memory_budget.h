@@ -1,0 +1,52 @@
+// Counts the memory that requests hold, and refuses those that do not fit.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <utility>
+
+#include "absl/status/statusor.h"
+
+namespace lanewise::server {
+
+// Thread-safe. It outlives its grants.
+class MemoryBudget {
+ public:
+  // Returns its bytes when destroyed.
+  class Grant {
+   public:
+    Grant() = default;
+    Grant(Grant&& other) noexcept { *this = std::move(other); }
+    Grant& operator=(Grant&& other) noexcept {
+      std::swap(budget_, other.budget_);
+      std::swap(bytes_, other.bytes_);
+      return *this;
+    }
+    ~Grant() { ShrinkTo(0); }
+
+    // Returns all but `bytes`.
+    void ShrinkTo(size_t bytes) {
+      if (bytes < bytes_) budget_->used_ -= std::exchange(bytes_, bytes) - bytes;
+    }
+
+   private:
+    friend class MemoryBudget;
+    Grant(MemoryBudget* budget, size_t bytes) : budget_(budget), bytes_(bytes) {}
+
+    MemoryBudget* budget_ = nullptr;
+    size_t bytes_ = 0;
+  };
+
+  explicit MemoryBudget(size_t limit) : limit_(limit) {}
+
+  // RESOURCE_EXHAUSTED if `bytes` can never fit, UNAVAILABLE if they do not fit now.
+  absl::StatusOr<Grant> Reserve(size_t bytes);
+
+  size_t used() const { return used_; }
+
+ private:
+  const size_t limit_;
+  std::atomic<size_t> used_ = 0;
+};
+
+}  // namespace lanewise::server
