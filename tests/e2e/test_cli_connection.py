@@ -1,0 +1,87 @@
+"""How `lanewise` reaches a server, and what it says of one."""
+
+import re
+import shutil
+import socket
+import subprocess
+import threading
+
+import grpc
+import pytest
+
+
+def test_version_is_the_servers(bin_dir, lanewise):
+    version = subprocess.check_output([bin_dir / "lanewise", "--version"], text=True).split()[1]
+    info = lanewise("info").stdout
+    assert re.search(rf"^version +{re.escape(version)}$", info, re.M)
+    assert re.search(r"^cpu +\w+, \d+ thread", info, re.M)
+    assert re.search(r"^  expression +16 KiB$", info, re.M)
+
+
+def test_ops(lanewise, refusal):
+    assert {"add", "mul"} <= {line.split()[0] for line in lanewise("ops").stdout.splitlines()}
+    described = lanewise("ops", "multiply").stdout
+    assert described.startswith("mul(") and " float32 " in described
+    assert "maximum" in refusal("ops", "maxim")
+
+
+def test_unix_socket(lanewise, start_server, tmp_path_factory):
+    target = f"unix:{tmp_path_factory.mktemp('unix')}/s"
+    start_server("--listen", target)
+    assert lanewise("eval", "x + x", "x=2", target=target).stdout == "4.0\n"
+
+
+@pytest.mark.parametrize("words", [["eval", "1"], ["ops"], ["info"], ["loadtest"]])
+def test_a_closed_port(refusal, words):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        target = f"127.0.0.1:{closed.getsockname()[1]}"
+        assert re.search(f"cannot reach {target}: .*refused", refusal(*words, target=target))
+
+
+def test_a_port_that_never_answers(refusal):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        assert "no answer" in refusal("info", target=f"127.0.0.1:{silent.getsockname()[1]}")
+
+
+def test_a_call_that_never_ends(refusal, fake_server):
+    released = threading.Event()
+    target = fake_server(lambda request, context: released.wait(60))
+    try:
+        assert "within 100ms" in refusal("eval", "1", "--timeout", "100ms", target=target)
+    finally:
+        released.set()
+
+
+def test_bad_connection_flags(refusal, tmp_path):
+    (tmp_path / "words").write_text("two words\n")
+    assert "HOST:PORT" in refusal("info", target="50051")
+    assert "No such file" in refusal("info", "--token-file", "missing")
+    assert "one token" in refusal("info", "--token-file", "words")
+    assert "no PEM certificate" in refusal("info", "--tls-ca", "words")
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_tls_and_token(lanewise, refusal, fake_server, wire, tmp_path):
+    for name in ("ours", "other"):
+        make = (
+            "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=test"
+            " -config /dev/null -addext subjectAltName=IP:127.0.0.1"
+            f" -keyout {name}.key -out {name}.pem"
+        )
+        subprocess.run(make.split(), cwd=tmp_path, check=True, capture_output=True)
+    (tmp_path / "token").write_bytes(b"secret\r\n")
+
+    def evaluate(request, context):
+        if ("authorization", "Bearer secret") not in context.invocation_metadata():
+            context.abort(grpc.StatusCode.UNAUTHENTICATED, "no\ntoken")
+        return wire.EvaluateResponse(outputs=[request.inputs["x"]])
+
+    pair = ((tmp_path / "ours.key").read_bytes(), (tmp_path / "ours.pem").read_bytes())
+    target = fake_server(evaluate, tls=grpc.ssl_server_credentials([pair]))
+    secure = ["--tls-ca", "ours.pem", "--token-file", "token"]
+    assert lanewise("eval", "x", "x=1", *secure, target=target).stdout == "1.0\n"
+    assert lanewise("loadtest", "--duration=.1", *secure, target=target).returncode == 0
+    assert "no token" in refusal("eval", "1", "--tls-ca", "ours.pem", target=target)
+    assert "cannot reach" in refusal("eval", "1", "--tls-ca", "other.pem", target=target)
+    assert "cannot reach" in refusal("eval", "1", target=target)

@@ -1,0 +1,115 @@
+"""`lanewise loadtest`, against the real server and against fakes whose behaviour is known."""
+
+import itertools
+import json
+import threading
+import time
+
+import grpc
+import pytest
+
+
+@pytest.fixture
+def loadtest(lanewise):
+    def run(*flags, status=0, duration="300ms", **options):
+        done = lanewise(
+            "loadtest", "--json", "--warmup=0", "--duration", duration, *flags, **options
+        )
+        assert done.returncode == status, done.stderr
+        assert done.stderr.count("\n") == status
+        return json.loads(done.stdout)
+
+    return run
+
+
+@pytest.fixture
+def echo(wire):
+    return lambda request: wire.EvaluateResponse(outputs=[request.inputs["x"]])
+
+
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16", "int64", "complex64"])
+def test_verified_load(loadtest, dtype):
+    flags = ["--expr", "t = -a * b; add(t, c, alpha=2), t", "--dtype", dtype, "--connections=3"]
+    report = loadtest(*flags, "--verify")
+    assert report["errors"] == 0
+    assert report["requests"] == report["verified"] == report["statuses"]["OK"] > 0
+    assert report["requests_per_second"] == pytest.approx(report["requests"] / report["seconds"])
+    assert 0 < report["latency_us"]["p50"] <= report["latency_us"]["p99"]
+    assert report["received_gb_per_second"] == pytest.approx(report["sent_gb_per_second"] * 2 / 3)
+    assert report["batch_size"]["mean"] >= 1
+
+
+def test_text_report(lanewise):
+    done = lanewise("loadtest", "--expr", "-x", "--duration", "0.1")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert all(word in done.stdout for word in ("requests/s", "GB/s", "p99", "batch size", "OK"))
+
+
+def test_counts_each_call_by_status(loadtest, fake_server, echo):
+    calls = itertools.count()
+
+    def evaluate(request, context):
+        if next(calls) % 2:
+            context.abort(grpc.StatusCode.UNAVAILABLE, "full")
+        return echo(request)
+
+    report = loadtest(target=fake_server(evaluate), status=1)
+    sent = next(calls) - 1  # One call comes before the load.
+    assert report["statuses"] == {"OK": sent // 2, "UNAVAILABLE": sent - sent // 2}
+    assert (report["requests"], report["errors"]) == (sent, sent - sent // 2)
+
+
+def test_verify_sees_replies_that_belong_to_other_requests(loadtest, fake_server, wire, echo):
+    lone = []
+
+    def evaluate(request, context):
+        if request.device == wire.DEVICE_CPU:
+            lone.append(request)
+            return echo(request)
+        return echo(lone[0] if lone else request)
+
+    report = loadtest("--verify", target=fake_server(evaluate), status=1)
+    assert 0 < report["mismatches"] == report["errors"] < report["requests"]
+
+
+def test_concurrency_is_shared_among_connections(loadtest, fake_server, echo):
+    peers = []
+    together = threading.Barrier(5)
+
+    def evaluate(request, context):
+        peers.append(context.peer())
+        if len(peers) > 1:
+            together.wait(30)
+        return echo(request)
+
+    flags = ["--concurrency=5", "--connections=2"]
+    assert loadtest(*flags, duration="1ns", target=fake_server(evaluate))["requests"] == 5
+    assert len(set(peers)) == 2
+
+
+def test_an_open_loop_counts_the_wait_for_a_slow_server(loadtest, fake_server, echo):
+    def evaluate(request, context):
+        time.sleep(0.05)
+        return echo(request)
+
+    report = loadtest("--rate=100", "--concurrency=1", target=fake_server(evaluate))
+    assert report["requests"] + report["unsent"] == 30
+    assert report["unsent"] > 20
+    # Request k is due after 10 k ms, and cannot end before 50 (k + 1) ms.
+    assert report["latency_us"]["max"] >= 40_000 * report["requests"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--expr", "nosuchop(x)"], "nosuchop"),
+        (["--dtype", "float"], "float32"),
+        (["--duration", "soon"], "such as 500ms"),
+        (["--concurrency", "0"], "from 1"),
+        (["--rate", "nan"], "not a number"),
+        (["--elements", "1e10"], "--elements"),
+        (["--low", "3", "--high", "2"], "from 3 to 2"),
+    ],
+)
+def test_bad_flags(refusal, flags, message):
+    assert message in refusal("loadtest", *flags)
