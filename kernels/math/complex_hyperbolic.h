@@ -41,15 +41,17 @@ Complex<V> ComplexCosh(Complex<V> z) {
           Select(IsNan(im), Select(z.re == 0, 0, Select(z.im == 0, z.im, im)), im)};
 }
 
-// (sinh(x) cosh(x) + i sin(y) cos(y)) / (sinh(x)^2 + cos(y)^2), in which nothing cancels.
+// (sinh(x) cosh(x) + i sin(y) cos(y)) / (sinh(x)^2 + cos(y)^2), in which nothing cancels. With
+// cosh(x) taken from sinh(x), the error of that drops out as the result nears 1.
 template <class V>
 Complex<V> ComplexTanh(Complex<V> z) {
   const ScaledHyperbolic<V> x(z.re);
   const Complex<V> stand_in = {1, WithSignOfNumber(V(0), z.im)};
   const Complex<V> unit = Select(IsInf(z.re) & !IsFinite(z.im), stand_in, Cis(z.im));
-  const V cosine = unit.re * PowerOfTwo(1 - Min(x.n, kNegligibleBits / 2));
-  const DoubleWord<V> norm = Norm(Complex<V>{x.sinh, cosine});
-  const V re = OverNorm(TwoProduct(x.sinh, x.cosh), norm);
+  const V scale = PowerOfTwo(1 - Min(x.n, kNegligibleBits / 2));
+  const DoubleWord<V> norm = Norm(Complex<V>{x.sinh, unit.re * scale});
+  const DoubleWord<V> cosh = Sqrt(TwoProduct(x.sinh, x.sinh) + scale * scale);
+  const V re = OverNorm(cosh * x.sinh, norm);
   const V im = Rounded(Scaled<V>{OverNorm(TwoProduct(unit.im, 4 * unit.re), norm), -2 * x.n});
   return {Select(z.re == 0, z.re, re), Select(z.im == 0, z.im, im)};
 }
