@@ -10,8 +10,7 @@ Real LargestOfFma(Z a, Z b, Z c) { return LargestTerm(c, b, a); }
 
 const Rows kRows = {
     {.formula = "ComplexSquare",
-     .complex = [](Z z) { return Product(z, z); },
-     .checks_sign_of_zero = false},
+     .complex = [](DType dtype, Z z) { return UnlessVanishing(dtype, Product(z, z)); }},
     {.formula = "ComplexReciprocal", .complex = Reciprocal},
     {.formula = "ComplexSqrt", .complex = CFunction(std::sqrt), .tables = {CPythonComplex("sqrt")}},
     {.formula = "ComplexRsqrt",

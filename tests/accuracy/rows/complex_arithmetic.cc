@@ -22,7 +22,7 @@ Value Smaller(Z a, Z b) { return Extreme(a, b, -1); }
 Value QuotientOrOpen(Z a, Z b) {
   const auto lopsided = [](Z z) { return IsFinite(z) && IsLopsided(z, 0x1p-100); };
   if ((IsInf(a) && lopsided(b)) || (IsInf(b) && lopsided(a))) return kUnspecified;
-  return Quotient(a, b);
+  return UnlessSwamped(Quotient(a, b), 0x1p-100);
 }
 
 const std::vector<std::vector<double>> kTies = {{3, 4, 5, 0},
@@ -46,7 +46,7 @@ const Rows kRows = {
      .checks_sign_of_zero = false,
      .cases = kRealAlphas},
     {.formula = "ComplexMultiply",
-     .complex = Product,
+     .complex = [](DType dtype, Z a, Z b) { return UnlessVanishing(dtype, Product(a, b)); },
      .cases = {{1.9e19, 8e18, 1.9e19, 8e18}, {1.4e154, 6e153, 1.4e154, 6e153}}},
     {.formula = "ComplexDivide", .complex = QuotientOrOpen, .points = {0x1p-48, 0x1p48}},
     {.formula = "ComplexMaximum", .complex = Larger, .cases = kTies},

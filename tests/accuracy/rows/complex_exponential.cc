@@ -14,7 +14,11 @@ Complex ExpOf(Z z) {
 }
 
 Complex LogOf(Z z) { return {Log(Modulus(z)), Atan2(z.im, z.re)}; }
-Complex Exp2Of(Z z) { return ExpOf(z * Log(2)); }
+
+Complex Exp2Of(Z z) {
+  const Precision enough_for_angle(Abs(z.im) > 1e9 ? 1200 : Precision::Bits());
+  return ExpOf(z * Log(2));
+}
 
 Complex Log1pOf(Z z) {
   const Complex log = LogOf({1 + z.re, z.im});
@@ -34,13 +38,8 @@ Complex SigmoidOf(Z z) {
   return sum / Norm(sum);
 }
 
-// Where the modulus overflows, a part that is within the error bound may do so with either sign.
-Value UnlessSwamped(Z z) {
-  return Modulus(z) > 1e38 && IsLopsided(z, 0.05) ? kUnspecified : Value(z);
-}
-
 Value TimesExp2Of(Z z, Z w) {
-  return IsFinite(z) && IsFinite(w) ? UnlessSwamped(z * Exp2Of(w)) : kUnspecified;
+  return IsFinite(z) && IsFinite(w) ? UnlessSwamped(z * Exp2Of(w), 0.05) : kUnspecified;
 }
 
 Real PowMagnification(Z z, Z w) { return 1 + Modulus(w) * (1 + Modulus(LogOf(z))); }
@@ -50,7 +49,7 @@ Value PowOf(Z z, Z w) {
   if (IsZero(z) && IsFinite(w) && w.re > 0) return Complex{0, 0};
   // The bound means nothing once it exceeds the result.
   if (!(PowMagnification(z, w) < 1e5)) return kUnspecified;
-  return UnlessSwamped(ExpOf(w * LogOf(z)));
+  return UnlessSwamped(ExpOf(w * LogOf(z)), 0.05);
 }
 
 Complex Sum(Z a, Z b) { return kOne + ExpOf(a.re < b.re ? a + -b : b + -a); }

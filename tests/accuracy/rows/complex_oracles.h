@@ -3,7 +3,7 @@
 
 #include <complex>
 
-#include "tests/accuracy/row.h"
+#include "tests/accuracy/element.h"
 
 namespace lanewise::accuracy {
 
@@ -16,6 +16,18 @@ inline bool IsZero(const Complex& z) { return z.re == 0 && z.im == 0; }
 inline bool IsLopsided(const Complex& z, double ratio) {
   const Real smaller = Min(Abs(z.re), Abs(z.im));
   return smaller > 0 && smaller < ratio * Max(Abs(z.re), Abs(z.im));
+}
+
+// Where the modulus overflows, a part that is within the error bound need not, or may do so with
+// either sign.
+inline Value UnlessSwamped(const Complex& z, double ratio) {
+  return Modulus(z) > 1e38 && IsLopsided(z, ratio) ? kUnspecified : Value(z);
+}
+
+// Where all of z underflows, the signs of the zeros are those of sums of rounded terms.
+inline Value UnlessVanishing(DType dtype, const Complex& z) {
+  const Real modulus = Modulus(z);
+  return modulus > 0 && modulus < Ldexp(1, Format(dtype).min_exponent) ? kUnspecified : Value(z);
 }
 
 inline Real Norm(const Complex& z) { return z.re * z.re + z.im * z.im; }
