@@ -37,12 +37,19 @@ void PrintField(std::string_view label, std::string_view value) {
   if (!value.empty()) std::cout << absl::StrFormat("%-20s %s\n", label, value);
 }
 
+// That of the form for floats, if there is one.
+std::string_view SummaryOf(const v1::Op& op) {
+  for (const v1::OpForm& form : op.forms()) {
+    if (absl::c_linear_search(form.dtypes(), v1::DTYPE_FLOAT32)) return form.summary();
+  }
+  return op.forms().empty() ? std::string_view() : op.forms(0).summary();
+}
+
 void PrintList(const v1::ListOpsResponse& table) {
   size_t width = 0;
   for (const v1::Op& op : table.ops()) width = std::max(width, op.name().size());
   for (const v1::Op& op : table.ops()) {
-    std::cout << absl::StrFormat("%-*s  %s", width, op.name(),
-                                 op.forms().empty() ? "" : op.forms(0).summary());
+    std::cout << absl::StrFormat("%-*s  %s", width, op.name(), SummaryOf(op));
     if (!op.aliases().empty()) std::cout << " (also " << absl::StrJoin(op.aliases(), ", ") << ')';
     std::cout << '\n';
   }

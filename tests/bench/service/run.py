@@ -28,6 +28,7 @@ class Row:
     size: int  # Of the tensor, in bytes.
     concurrency: int
     unit: str
+    warmup: float = 0.2  # Seconds, enough for several calls.
 
     def flags(self) -> list[str]:
         return [f"--elements={self.size // 4}", f"--concurrency={self.concurrency}"]
@@ -48,7 +49,7 @@ ROWS = [
     Row("1 KiB, one at a time", 1 << 10, 1, "µs"),
     Row("1 KiB, 64 in flight", 1 << 10, 64, "a second"),
     Row("1 MiB, 4 in flight", 1 << 20, 4, "GB/s"),
-    Row("64 MiB, one at a time", 64 << 20, 1, "GB/s"),
+    Row("64 MiB, one at a time", 64 << 20, 1, "GB/s", warmup=1),
 ]
 
 
@@ -86,7 +87,7 @@ class Bench:
         figures: dict[str, list[float]] = {server: [] for server in servers}
         for _ in range(repeats):
             for server in servers:
-                timing = ["--warmup=.2", f"--duration={seconds}", "--json"]
+                timing = [f"--warmup={row.warmup}", f"--duration={seconds}", "--json"]
                 report = json.loads(self.command(server, "loadtest", *row.flags(), *timing))
                 figures[server].append(row.figure(report))
             servers = servers[1:] + servers[:1]
