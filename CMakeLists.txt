@@ -36,3 +36,10 @@ if(LANEWISE_TESTS)
   enable_testing()
   add_subdirectory(tests EXCLUDE_FROM_ALL)
 endif()
+
+# What the sources include and the build writes, for tools that read them without building.
+add_custom_target(lanewise_generated)
+add_dependencies(lanewise_generated lanewise_wire_sources)
+if(LANEWISE_CUDA)
+  add_dependencies(lanewise_generated lanewise_embedded_headers)
+endif()

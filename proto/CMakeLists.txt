@@ -23,3 +23,4 @@ add_custom_command(
   DEPENDS lanewise/v1/tensor_service.proto)
 add_custom_target(lanewise_descriptors DEPENDS ${descriptors})
 add_dependencies(lanewise_proto lanewise_descriptors)
+add_custom_target(lanewise_wire_sources DEPENDS ${stem}.pb.h)

@@ -7,7 +7,7 @@ find_library(LANEWISE_EVENT_THREADS event_pthreads REQUIRED)
 # Admission, batching and placement, which know nothing of gRPC.
 lanewise_library(scheduling
   SOURCES batcher.cc device_queue.cc gate.cc memory_budget.cc placement.cc
-  PUBLIC lanewise::backend absl::clock_interface
+  PUBLIC lanewise::backend
   PRIVATE absl::absl_log)
 
 lanewise_library(server

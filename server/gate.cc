@@ -22,7 +22,7 @@ void Gate::Enter(Visitor& visitor) {
       ++taken_;
       StartRead(visitor);
     } else if (waiting_.size() < options_.max_waiting) {
-      visitor.deadline_ = clock_.TimeNow() + options_.max_wait;
+      visitor.deadline_ = now_() + options_.max_wait;
       waiting_.push_back(&visitor);
       return;
     }
@@ -31,7 +31,7 @@ void Gate::Enter(Visitor& visitor) {
 }
 
 void Gate::StartRead(Visitor& visitor) {
-  visitor.deadline_ = clock_.TimeNow() + options_.max_read;
+  visitor.deadline_ = now_() + options_.max_read;
   visitor.place_ = reading_.insert(reading_.end(), &visitor);
   visitor.reading_ = true;
 }
@@ -63,7 +63,7 @@ void Gate::ExpelOverdue() {
   std::list<Visitor*> stalled;
   {
     const Lock lock(mutex_);
-    const absl::Time now = clock_.TimeNow();
+    const absl::Time now = now_();
     while (!waiting_.empty() && waiting_.front()->deadline_ <= now)
       refused.splice(refused.end(), waiting_, waiting_.begin());
     while (!reading_.empty() && reading_.front()->deadline_ <= now) {

@@ -3,11 +3,12 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <list>
 #include <memory>
 
 #include "absl/status/status.h"
-#include "absl/time/clock_interface.h"
+#include "absl/time/clock.h"
 #include "kernels/base/mutex.h"
 
 namespace lanewise::server {
@@ -42,7 +43,8 @@ class Gate {
   // A slot that is no longer timed. It is free once this is destroyed.
   using Slot = std::unique_ptr<Gate, void (*)(Gate*)>;
 
-  Gate(const Options& options, absl::Clock& clock) : options_(options), clock_(clock) {}
+  explicit Gate(const Options& options, std::function<absl::Time()> now = absl::Now)
+      : options_(options), now_(std::move(now)) {}
 
   // Admits, refuses or queues the visitor. First come, first served.
   void Enter(Visitor& visitor) ABSL_LOCKS_EXCLUDED(mutex_);
@@ -59,7 +61,7 @@ class Gate {
   void StartRead(Visitor& visitor) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const Options options_;
-  absl::Clock& clock_;
+  const std::function<absl::Time()> now_;
   Mutex mutex_;
   size_t taken_ ABSL_GUARDED_BY(mutex_) = 0;
   // Both are in the order of their deadlines.

@@ -71,7 +71,7 @@ Server::Server(const Options& options, const Limits& limits, Address address,
                std::unique_ptr<Placement> placement)
     : address_(std::move(address)),
       limits_(limits),
-      gate_(GateOptions(options, limits), absl::Clock::GetRealClock()),
+      gate_(GateOptions(options, limits)),
       compiler_(cpu::EvaluateScalar),
       memory_(limits.memory_bytes),
       metrics_(memory_),

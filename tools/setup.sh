@@ -37,3 +37,14 @@ set_up() {
   export CXX CMAKE_PREFIX_PATH=$env CMAKE_CXX_COMPILER_LAUNCHER=ccache
   export CCACHE_DIR=${CCACHE_DIR:-$root/build/ccache} CCACHE_BASEDIR=$root
 }
+
+# PyTorch and SciPy are large, and only benchmarks and `test --all` need them.
+set_up_peers() {
+  peers=$root/build/peers
+  local wanted=tests/bench/requirements.txt
+  cmp -s "$wanted" "$peers/requirements.txt" && return
+  echo "Installing the peers into build/peers" >&2
+  python -m venv --clear "$peers"
+  "$peers/bin/pip" install --quiet --requirement "$wanted" >&2
+  cp "$wanted" "$peers/requirements.txt"
+}

@@ -25,3 +25,4 @@ lanewise_library(cuda
   PUBLIC lanewise::backend
   PRIVATE absl::absl_log absl::cleanup ${LANEWISE_CUDART} ${CMAKE_DL_LIBS} rt)
 target_include_directories(lanewise_cuda SYSTEM PRIVATE ${LANEWISE_CUDA_INCLUDE})
+add_custom_target(lanewise_embedded_headers DEPENDS headers.inc)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import grpc
 import pytest
+from calls import Stub
 
 TESTS = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(TESTS / "bench" / "service"))
@@ -96,3 +97,18 @@ def fake_server(wire):
     yield start
     for fake in started:
         fake.stop(0).wait()
+
+
+@pytest.fixture(scope="session")
+def stub(wire, server):
+    return Stub(wire, server.target)
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request, wire, stub):
+    """Each device's number on the wire. The GPU is skipped if missing, unless it is required."""
+    number = getattr(wire, "DEVICE_" + request.param.upper())
+    if number not in [found.device for found in stub.info().devices]:
+        assert "LANEWISE_REQUIRE_GPU" not in os.environ
+        pytest.skip("there is no GPU")
+    return number

@@ -7,6 +7,15 @@
 
 namespace lanewise::cuda::device {
 
+// The first bytes of `from`.
+template <class To, class From>
+To Pun(From from) {
+  static_assert(sizeof(To) <= sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof(To));
+  return to;
+}
+
 // One element of type E, as it is in memory.
 template <class E>
 struct alignas(sizeof(math::StoredScalar<E>) * math::Storage<E>::kScalars) Raw {
@@ -24,7 +33,7 @@ struct alignas(sizeof(math::StoredScalar<E>) * math::Storage<E>::kScalars) Raw {
 
 template <class To, class From, class Value>
 auto Reinterpret(Value value) {
-  return __builtin_bit_cast(Raw<To>, Raw<From>::Of(value)).Value();
+  return Pun<Raw<To>>(Raw<From>::Of(value)).Value();
 }
 
 // The element at the start of a segment's words.
@@ -33,82 +42,77 @@ auto Constant(const uint64* words) {
   struct Words {
     uint64 words[(sizeof(Raw<E>) + 7) / 8];
   };
-  if constexpr (sizeof(Raw<E>) >= 8) {
-    return __builtin_bit_cast(Raw<E>, *reinterpret_cast<const Words*>(words)).Value();
-  } else {
-    return __builtin_bit_cast(Raw<E>, static_cast<math::UnsignedOfSize<sizeof(Raw<E>)>>(*words))
-        .Value();
-  }
+  return Pun<Raw<E>>(*reinterpret_cast<const Words*>(words)).Value();
 }
 
+// With __cvta_global_to_generic in place of the assumption, NVRTC 13.0 never finishes compiling.
 template <class E>
 Raw<E>* Pointer(uint64 address) {
-  return static_cast<Raw<E>*>(__cvta_global_to_generic(address));
+  auto* pointer = reinterpret_cast<Raw<E>*>(address);
+  __builtin_assume(__isGlobal(pointer));
+  return pointer;
+}
+
+// Calls `function` with 0, 1, ... in straight-line code, so that arrays stay in registers.
+template <int kCount, class Function>
+void Unrolled(Function function) {
+#pragma unroll
+  for (int i = 0; i < kCount; ++i) function(i);
 }
 
 // All of a thread's elements of one load or store.
 template <class E, class Share>
 struct Packet {
-  // A group as one wide access, which the compiler must not split up.
-  static constexpr int kGroupBytes = Share::kVector * sizeof(Raw<E>);
+  static constexpr int kVector = Share::kVector;
+  // A group as one access, which the compiler must not split up.
+  static constexpr int kGroupBytes = kVector * sizeof(Raw<E>);
   using Wide = math::Conditional<kGroupBytes == 16, uint4, math::UnsignedOfSize<kGroupBytes>>;
-  struct Group {
-    Raw<E> elements[Share::kVector];
-  };
 
-  Raw<E>& operator[](int element) {
-    return groups[element / Share::kVector].elements[element % Share::kVector];
-  }
+  Raw<E>& operator[](int element) { return elements[element]; }
 
   void LoadDense(uint64 address, const Share& share) {
-    const Raw<E>* in = Pointer<E>(address);
-    if (share.IsFull()) {
-#pragma unroll
-      for (int i = 0; i < Share::kGroups; ++i) {
-        groups[i] = __builtin_bit_cast(
-            Group, *reinterpret_cast<const Wide*>(in + share.first + i * Share::kGroupStep));
-      }
-      return;
-    }
+    const Raw<E>* in = Pointer<E>(address) + share.first;
+    const auto load_whole = [&](int group) {
+      const Wide wide = *reinterpret_cast<const Wide*>(in + group * Share::kGroupStep);
+      memcpy(elements + group * kVector, &wide, kGroupBytes);
+    };
+    if (share.IsFull()) return Unrolled<Share::kGroups>(load_whole);
     // Host memory is slow to read twice, so whole groups are still read as one.
-#pragma unroll
-    for (int i = 0; i < Share::kCount; i += Share::kVector) {
-      if (share.Has(i + Share::kVector - 1)) {
-        groups[i / Share::kVector] =
-            __builtin_bit_cast(Group, *reinterpret_cast<const Wide*>(in + share.At(i)));
-        continue;
-      }
-#pragma unroll
-      for (int j = i; j < i + Share::kVector; ++j)
-        (*this)[j] = j == 0 || share.Has(j) ? in[share.At(j)] : (*this)[0];
-    }
+    Unrolled<Share::kGroups>([&](int group) {
+      if (share.Has(group * kVector + kVector - 1)) return load_whole(group);
+      Unrolled<kVector>([&](int lane) {
+        const int i = group * kVector + lane;
+        if (i > 0) elements[i] = elements[0];
+        if (i == 0 || share.Has(i)) elements[i] = in[Share::Distance(i)];
+      });
+    });
   }
 
   template <int kRank>
   void LoadStrided(uint64 address, const Share& share, const uint64* sizes, const uint64* strides) {
-#pragma unroll
-    for (int i = 0; i < Share::kCount; ++i)
-      (*this)[i] = Pointer<E>(address)[OffsetOf<kRank>(share.Clamped(i), sizes, strides)];
+    Unrolled<Share::kCount>([&](int i) {
+      elements[i] = Pointer<E>(address)[OffsetOf<kRank>(share.Clamped(i), sizes, strides)];
+    });
   }
 
   template <int kStep>
   void Store(uint64 address, const Share& share) {
-    Raw<E>* out = Pointer<E>(address);
-#pragma unroll
-    for (int i = 0; i < Share::kCount; i += Share::kVector) {
-      if (kStep == 1 && share.Has(i + Share::kVector - 1)) {
-        *reinterpret_cast<Wide*>(out + share.At(i)) =
-            __builtin_bit_cast(Wide, groups[i / Share::kVector]);
-        continue;
+    Raw<E>* out = Pointer<E>(address) + uint64{share.first} * kStep;
+    Unrolled<Share::kGroups>([&](int group) {
+      if (kStep == 1 && share.Has(group * kVector + kVector - 1)) {
+        Wide wide;
+        memcpy(&wide, elements + group * kVector, kGroupBytes);
+        *reinterpret_cast<Wide*>(out + group * Share::kGroupStep) = wide;
+        return;
       }
-#pragma unroll
-      for (int j = i; j < i + Share::kVector; ++j) {
-        if (share.Has(j)) out[uint64{share.At(j)} * kStep] = (*this)[j];
-      }
-    }
+      Unrolled<kVector>([&](int lane) {
+        const int i = group * kVector + lane;
+        if (share.Has(i)) out[Share::Distance(i) * kStep] = elements[i];
+      });
+    });
   }
 
-  Group groups[Share::kGroups];
+  Raw<E> elements[Share::kCount];
 };
 
 // `table` is the words of its address and its count of elements.

@@ -59,9 +59,8 @@ struct Share {
   bool IsEmpty() const { return first >= end; }
   bool IsFull() const { return At(kCount - 1) < end; }
   bool Has(int element) const { return At(element) < end; }
-  Index At(int element) const {
-    return first + (element / kVector * kGroupStep + element % kVector);
-  }
+  static int Distance(int element) { return element / kVector * kGroupStep + element % kVector; }
+  Index At(int element) const { return first + Distance(element); }
   // Elements past the end repeat the first, so that they raise no fault of their own.
   Index Clamped(int element) const { return Has(element) ? At(element) : first; }
 

@@ -1,0 +1,135 @@
+"""Lanewise's expressions in PyTorch and in NumPy with SciPy, and random inputs for both sides."""
+
+import ast
+import warnings
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from probe import DTYPES, Operand, Row, rows  # isort: skip (it comes before PyTorch)
+
+import numpy as np
+import scipy.special
+import torch
+
+warnings.simplefilter("ignore")
+
+# Ops that the peers spell another way.
+_TORCH: dict[str, Any] = {
+    "to": lambda x, dtype: x.to(dtype),
+    "trigamma": lambda x, **options: torch.polygamma(1, x, **options),
+    "polygamma": torch.polygamma,
+    "round": torch.round,
+    "interleave": lambda a, b: torch.stack((a, b), -1).flatten(-2),
+    "deinterleave": lambda x, first: x[..., first::2],
+}
+_NUMPY: dict[str, Any] = {
+    "trigamma": lambda x: scipy.special.polygamma(1, x),
+    "i0": scipy.special.i0,
+    "sign": np.sign,
+}
+
+
+def _namespace(special: Mapping[str, Any], *modules: Any) -> dict[str, Any]:
+    names = {dtype: getattr(modules[0], dtype, None) for dtype in DTYPES}
+    for row in rows():
+        found = (
+            getattr(module, name, None) for module in modules for name in (row.name, *row.aliases)
+        )
+        names[row.name] = next((function for function in found if callable(function)), None)
+    return names | dict(special)
+
+
+TORCH = _namespace(_TORCH, torch, torch.special, torch.nn.functional)
+NUMPY = _namespace(_NUMPY, np, scipy.special)
+
+
+def function_of(
+    expression: str, names: Mapping[str, Any], parameters: list[str]
+) -> Callable[..., Any]:
+    function: Callable[..., Any] = eval(
+        f"lambda {', '.join(parameters)}: {expression}", dict(names)
+    )
+    return function
+
+
+def materialised(result: Any) -> Any:
+    """A result in memory of its own, in row-major order, as Lanewise gives it."""
+    if isinstance(result, torch.Tensor):
+        return result.resolve_conj().resolve_neg().contiguous()
+    return np.ascontiguousarray(result) if isinstance(result, np.ndarray) else result
+
+
+def runner(
+    expression: str, names: Mapping[str, Any], inputs: Mapping[str, Any]
+) -> Callable[[], Any] | None:
+    """The peer's quickest way to evaluate `expression`; None if it cannot."""
+    function = function_of(expression, names, list(inputs))
+    arguments = list(inputs.values())
+    try:
+        first = materialised(function(*arguments))
+    except (TypeError, RuntimeError, ValueError):
+        return None
+    if any(first is argument for argument in arguments) or _is_view(first, arguments):
+        return lambda: _copied(function(*arguments))
+    if isinstance(ast.parse(expression, mode="eval").body, ast.Call):
+        # Writing into an existing output saves the peer its allocation.
+        into = function_of(expression[:-1] + ", out=out)", names, [*inputs, "out"])
+        try:
+            into(*arguments, first)
+            return lambda: into(*arguments, first)
+        except (TypeError, RuntimeError, ValueError):
+            pass
+    return lambda: materialised(function(*arguments))
+
+
+def _is_view(result: Any, arguments: list[Any]) -> bool:
+    if isinstance(result, torch.Tensor):
+        return any(result.data_ptr() == argument.data_ptr() for argument in arguments)
+    return isinstance(result, np.ndarray) and any(
+        np.may_share_memory(result, argument) for argument in arguments
+    )
+
+
+def _copied(result: Any) -> Any:
+    return result.clone() if isinstance(result, torch.Tensor) else result.copy()
+
+
+def random_tensor(
+    dtype: str, shape: tuple[int, ...], low: float, high: float, device: str = "cpu"
+) -> Any:
+    """Uniform over the range, or over as much of it as the dtype holds."""
+    kind = getattr(torch, dtype)
+    if dtype == "bool":
+        return torch.rand(shape, device=device) < 0.5
+    if kind.is_complex:
+        part = str(kind.to_real()).removeprefix("torch.")
+        return torch.view_as_complex(random_tensor(part, (*shape, 2), low, high, device))
+    if not kind.is_floating_point:
+        low = max(low, torch.iinfo(kind).min)
+    wide = torch.float64 if dtype == "float64" else torch.float32
+    return torch.empty(shape, dtype=wide, device=device).uniform_(low, high).to(kind)
+
+
+def literal_for(operand: Operand) -> str:
+    return str(int(operand.high if operand.low == operand.high else min(3, operand.high)))
+
+
+def case_for(
+    row: Row, dtype: str, elements: int, device: str = "cpu"
+) -> tuple[str, dict[str, Any]]:
+    """The row's call, and inputs across its ordinary domain."""
+    inputs, texts = {}, []
+    for name, operand in zip("abcde", row.operands, strict=False):
+        texts.append(literal_for(operand) if operand.kind == "literal" else name)
+        if operand.kind != "literal":
+            own = "bool" if operand.kind == "condition" else dtype
+            inputs[name] = random_tensor(own, (elements,), operand.low, operand.high, device)
+    return row.call.format(*texts), inputs
+
+
+def disagreement(ours: Any, theirs: Any) -> float:
+    """The share of a sample of the elements that differ by more than a peer's own error explains."""
+    wide = torch.complex128 if ours.is_complex() else torch.float64
+    a, b = (tensor.flatten()[-(1 << 16) :].cpu().to(wide) for tensor in (ours, theirs))
+    tolerance = 0.05 if ours.element_size() <= (4 if ours.is_complex() else 2) else 1e-3
+    return float(1 - torch.isclose(a, b, tolerance, tolerance / 10, equal_nan=True).double().mean())

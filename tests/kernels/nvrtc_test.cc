@@ -1,0 +1,67 @@
+// Compiles kernels, which needs no GPU.
+#include "kernels/cuda/nvrtc.h"
+
+#include <atomic>
+#include <thread>
+
+#include "kernels/base/resources.h"
+#include "kernels/cuda/codegen.h"
+#include "tests/kernels/rows.h"
+
+namespace lanewise::test {
+namespace {
+
+std::vector<std::string> SourcesOf(std::string_view expression, const Inputs& inputs) {
+  const std::unique_ptr<Job> job =
+      MakeJob(SharedCompiler(), ReferenceBackend(), {expression, inputs}).value();
+  std::vector<std::string> sources;
+  for (const expr::PassPlan& planned : job->plan.passes)
+    sources.push_back(cuda::KernelSource(*planned.pass, cuda::KernelShape(planned)));
+  return sources;
+}
+
+void ExpectAllCompile(const std::vector<std::string>& sources, int architecture) {
+  std::atomic<size_t> next = 0;
+  std::vector<std::jthread> threads(AvailableCpus());
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      for (size_t i = next++; i < sources.size(); i = next++) {
+        EXPECT_EQ(cuda::CompileToCubin(sources[i], architecture).status(), absl::OkStatus())
+            << sources[i];
+      }
+    });
+  }
+}
+
+TEST(Nvrtc, CompilesEveryRowInEveryDType) {
+  std::vector<std::string> sources;
+  for (const Case& row : CasesForAllRows(2))
+    sources.push_back(SourcesOf(row.expression, row.inputs).at(0));
+  ExpectAllCompile(sources, 90);
+}
+
+TEST(Nvrtc, CompilesEveryLayoutForTheOldestArchitecture) {
+  const Inputs inputs = {{"x", TensorOf(DType::kFloat32, {64, 64}, {1})},
+                         {"s", TensorOf(DType::kComplex128, {}, {1})},
+                         {"k", TensorOf(DType::kInt8, {64}, {1})}};
+  std::vector<std::string> sources;
+  for (const char* expression : {"x + k", "transpose(x, 0, 1) * s + 1j", "bitcast(x, int32) // k",
+                                 "-k", "take(x + 1, k, mask=k > 0)", "interleave(k, arange(64))"}) {
+    for (std::string& source : SourcesOf(expression, inputs)) sources.push_back(std::move(source));
+  }
+  ExpectAllCompile(sources, 75);
+}
+
+TEST(Nvrtc, SeesNoNameAndNoConstantOfARequest) {
+  const Tensor x = VectorOf(DType::kFloat32, {1, 2});
+  EXPECT_EQ(SourcesOf("secret * 12345 # comment", {{"secret", x}}),
+            SourcesOf("x * 0.5", {{"x", x}}));
+}
+
+TEST(Nvrtc, ReportsAFailure) {
+  EXPECT_THAT(cuda::CompileToCubin("not C++", 90), FailsWith(absl::StatusCode::kInternal, "error"));
+  EXPECT_THAT(cuda::CheckNvrtc(35), FailsWith(absl::StatusCode::kFailedPrecondition, "sm_35"));
+}
+
+}  // namespace
+}  // namespace lanewise::test

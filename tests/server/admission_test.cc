@@ -1,0 +1,72 @@
+#include "gtest/gtest.h"
+#include "server/gate.h"
+#include "server/memory_budget.h"
+
+namespace lanewise::server {
+namespace {
+
+struct Guest final : Gate::Visitor {
+  void OnAdmitted() override { admitted = true; }
+  void OnExpelled(const absl::Status& reason) override { expelled = reason; }
+
+  bool admitted = false;
+  absl::Status expelled;
+};
+
+class GateTest : public testing::Test {
+ protected:
+  void SetUp() override {
+    for (Guest& guest : guests_) gate_.Enter(guest);
+  }
+  void Pass(int seconds) {
+    now_ += absl::Seconds(seconds);
+    gate_.ExpelOverdue();
+  }
+
+  absl::Time now_;
+  Gate gate_{
+      {.slots = 1, .max_waiting = 2, .max_wait = absl::Seconds(2), .max_read = absl::Seconds(5)},
+      [this] { return now_; }};
+  std::array<Guest, 4> guests_;
+};
+
+TEST_F(GateTest, AdmitsInTurnAndRefusesBeyondTheQueue) {
+  EXPECT_TRUE(guests_[0].admitted);
+  EXPECT_TRUE(absl::IsUnavailable(guests_[3].expelled));
+  Gate::Slot slot = gate_.EndRead(guests_[0]);
+  EXPECT_FALSE(guests_[1].admitted);
+  slot.reset();
+  EXPECT_TRUE(guests_[1].admitted);
+  EXPECT_FALSE(guests_[2].admitted);
+}
+
+TEST_F(GateTest, EndsWaitsAndStalledReadsOnTime) {
+  Pass(1);
+  EXPECT_TRUE(guests_[1].expelled.ok());
+  Pass(3);
+  EXPECT_TRUE(absl::IsUnavailable(guests_[1].expelled));
+  EXPECT_TRUE(guests_[0].expelled.ok());
+  Guest late;
+  gate_.Enter(late);
+  Pass(1);
+  EXPECT_TRUE(absl::IsDeadlineExceeded(guests_[0].expelled));
+  EXPECT_EQ(gate_.EndRead(guests_[0]), nullptr);
+  EXPECT_TRUE(late.admitted);
+}
+
+TEST(MemoryBudget, TellsNeverFromNotNow) {
+  MemoryBudget budget(100);
+  EXPECT_TRUE(absl::IsResourceExhausted(budget.Reserve(101).status()));
+  {
+    MemoryBudget::Grant grant = budget.Reserve(80).value();
+    EXPECT_TRUE(absl::IsUnavailable(budget.Reserve(21).status()));
+    grant.ShrinkTo(30);
+    EXPECT_TRUE(budget.Reserve(70).ok());
+    const MemoryBudget::Grant moved = std::move(grant);
+    EXPECT_EQ(budget.used(), 30);
+  }
+  EXPECT_EQ(budget.used(), 0);
+}
+
+}  // namespace
+}  // namespace lanewise::server
