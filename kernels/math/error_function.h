@@ -1,0 +1,54 @@
+// The error function, its complement and its inverse.
+#pragma once
+
+#include "kernels/math/exp.h"
+#include "kernels/math/fitted/error_function.h"
+#include "kernels/math/log.h"
+
+namespace lanewise::math {
+
+// An odd polynomial below 1. From there 1 - P(|x| - 1)^4: the fourth root of erfc falls gently
+// enough for a polynomial, which spares an exponential.
+template <FloatLanes V>
+V Erf(V x) {
+  const V t = Min(fitted::kErfLimit<V>, Magnitude(x));
+  const V small = Fma(t, fitted::ErfExcess(t * t), t);
+  const V root = fitted::ErfcFourthRoot(t - 1);
+  const V large = Fma(-(root * root), root * root, 1);
+  return CopySign(Select(t < 1, small, large), x);
+}
+
+// exp(-x^2) / erfc(x) on [0, kErfcLimit]: its asymptote sqrt(pi) x, plus a part that falls from 1.
+template <FloatLanes V>
+V ErfcxReciprocal(V x) {
+  const V deficit = fitted::ErfcxDeficitNumerator(x) / fitted::ErfcxDeficitDenominator(x);
+  return Fma(x, fitted::kSqrtPi<V>, Fma(-x, deficit, 1));
+}
+
+// The square is exact, and the result may underflow only in the last step.
+template <FloatLanes V>
+V Erfc(V x) {
+  const V t = Min(fitted::kErfcLimit<V>, Magnitude(x));
+  const auto [mantissa, exponent] = ExpScaled(TwoProduct(-t, t));
+  const V tail = Rounded(Scaled<V>{mantissa / ErfcxReciprocal(t), exponent});
+  return Select(x < 0, 2 - tail, tail);
+}
+
+// In w = -log(1 - x^2), erfinv(x) / x is nearly a line, and for large w nearly sqrt(w) (Giles,
+// 2011). The first form serves for |x| up to 0.9995.
+template <FloatLanes V>
+V Erfinv(V x) {
+  const V w = -Log(Fma(-x, x, 1));
+  const V slope = fitted::ErfinvSlope(w - fitted::kErfinvMiddle<V>);
+  const V central = Fma(x, Fma(w, slope, fitted::kErfinvStart<V>), x);
+  const auto outer = w > 2 * fitted::kErfinvMiddle<V>;
+  if (!Any(outer)) [[likely]]
+    return CopySign(central, x);
+  const V root = Sqrt(w);
+  // Only the infinite root of |x| = 1 is cut off.
+  const V u = Min(root, fitted::kErfcLimit<V>) - fitted::kErfinvTailOrigin<V>;
+  const V tail = root + fitted::ErfinvTailNumerator(u) / fitted::ErfinvTailDenominator(u);
+  return CopySign(Select(outer, tail, central), x);
+}
+
+}  // namespace lanewise::math
