@@ -28,6 +28,27 @@ def horner(coefficients: Sequence[Real], precision: Precision, two_chains: bool)
     return f"Horner(x, {literals(first, precision)}, Fma({odd}, x, {even}))"
 
 
+def either_horner(short: Sequence[Real], long: Sequence[Real], precision: Precision) -> str:
+    """Two chains after the first three terms, with the coefficients that `mask` chooses."""
+
+    def chosen(a: Sequence[Real], b: Sequence[Real]) -> list[str]:
+        pairs = zip(map(precision.literal, a), map(precision.literal, b), strict=True)
+        return [f"Select(mask, {one}, V({other}))" for one, other in pairs]
+
+    def chain(a: Sequence[Real], b: Sequence[Real]) -> str:
+        last = len(a) - 1
+        rest = f"Horner(x * x, {literals(b[last:], precision)})"
+        terms = [*chosen(a[:last], b[:last]), f"Select(mask, {precision.literal(a[last])}, {rest})"]
+        return f"Horner(x * x, {', '.join(terms)})"
+
+    even, odd = (chain(short[k::2], long[k::2]) for k in (3, 4))
+    return f"Horner(x, {', '.join(chosen(short[:3], long[:3]))}, Fma({odd}, x, {even}))"
+
+
+def errors_of(fits: dict[Precision, Fit]) -> str:
+    return ", ".join(f"2^{float(mp.log(f.error, 2)):.1f} in {p.name}" for p, f in fits.items())
+
+
 def returning(results: dict[Precision, str], is_double: str) -> str:
     """The body of a function that gives the result for its precision."""
     if len(results) == 1:
@@ -84,9 +105,7 @@ class Header:
         latency. That suits falling terms, since the two sums must not cancel much.
         """
         fits = {p: fit(p) for p in precisions}
-        errors = ", ".join(
-            f"2^{float(mp.log(f.error, 2)):.1f} in {p.name}" for p, f in fits.items()
-        )
+        errors = errors_of(fits)
         print(f"{self._family}: {name}: {errors}")
         comment = f"{comment}\nError of the fit: {errors}."
         numerators = {p: f.numerator for p, f in fits.items()}
@@ -96,6 +115,27 @@ class Header:
             self._horner(f"{name}Numerator", comment, numerators, two_chains)
             denominators = {p: f.denominator for p, f in fits.items()}
             self._horner(f"{name}Denominator", "", denominators, two_chains)
+
+    def either(
+        self,
+        name: str,
+        comment: str,
+        short: Callable[[Precision], Fit],
+        long: Callable[[Precision], Fit],
+    ) -> None:
+        """Adds `name(mask, x)`: the polynomial `short` where the mask is set, else `long`.
+
+        They share their multiplications, since a choice of coefficients runs beside those.
+        """
+        shorts, longs = ({p: fit(p) for p in BOTH} for fit in (short, long))
+        errors = f"{errors_of(shorts)}; {errors_of(longs)}"
+        print(f"{self._family}: {name}: {errors}")
+        results = {p: either_horner(shorts[p].numerator, longs[p].numerator, p) for p in BOTH}
+        body = returning(results, "kIsDouble<V>")
+        self._add(
+            f"{comment}\nErrors of the fits: {errors}.",
+            f"template <FloatLanes V> V {name}(MaskOf<V> mask, V x) {{ {body} }}",
+        )
 
     def polynomial(
         self,
