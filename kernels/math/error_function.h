@@ -12,10 +12,9 @@ namespace lanewise::math {
 template <FloatLanes V>
 V Erf(V x) {
   const V t = Min(fitted::kErfLimit<V>, Magnitude(x));
-  const V small = Fma(t, fitted::ErfExcess(t * t), t);
-  const V root = fitted::ErfcFourthRoot(t - 1);
-  const V large = Fma(-(root * root), root * root, 1);
-  return CopySign(Select(t < 1, small, large), x);
+  const auto small = t < 1;
+  const V p = fitted::ErfExcessOrErfcRoot(small, Select(small, t * t, t - 1));
+  return CopySign(Select(small, Fma(t, p, t), Fma(-(p * p), p * p, 1)), x);
 }
 
 // exp(-x^2) / erfc(x) on [0, kErfcLimit]: its asymptote sqrt(pi) x, plus a part that falls from 1.

@@ -10,43 +10,41 @@ namespace lanewise::math::fitted {
 template <FloatLanes V>
 inline constexpr ScalarOf<V> kErfLimit = ByPrecision<V>(0x1p2, 0x1.8p2);
 
-// erf(y) / y - 1 for x = y^2 <= 1.
-// Error of the fit: 2^-29.4 in float32, 2^-56.0 in float64.
+// erf(y) / y - 1 for x = y^2 <= 1, or else erfc(1 + x)^(1/4) up to kErfLimit.
+// Errors of the fits: 2^-29.4 in float32, 2^-56.0 in float64; 2^-26.6 in float32, 2^-55.2 in
+// float64.
 template <FloatLanes V>
-V ErfExcess(V x) {
+V ErfExcessOrErfcRoot(MaskOf<V> mask, V x) {
   if constexpr (kIsDouble<V>) {
-    return Horner(
-        x, 0x1.06eba8214db68p-3, -0x1.812746b03799dp-2, 0x1.ce2f21a03f897p-4,
-        Fma(Horner(x * x, 0x1.565bccee932abp-8, 0x1.f9a294c8f6241p-14, 0x1.b9699bf7af6ffp-20,
-                   0x1.d37a599bcff5ap-27),
-            x,
-            Horner(x * x, -0x1.b82ce311a835cp-6, -0x1.c02daea792c66p-11, -0x1.f4c809e24407ap-17,
-                   -0x1.5b7ff213afc7ep-23, -0x1.a0eeea3d22762p-31)));
+    return Horner(x, Select(mask, 0x1.06eba8214db68p-3, V(0x1.427126547746ep-1)),
+                  Select(mask, -0x1.812746b03799dp-2, V(-0x1.a974fbfa9bee6p-2)),
+                  Select(mask, 0x1.ce2f21a03f897p-4, V(0x1.1ad5cbad8792ap-8)),
+                  Fma(Horner(x * x, Select(mask, 0x1.565bccee932abp-8, V(-0x1.082c9c5657851p-8)),
+                             Select(mask, 0x1.f9a294c8f6241p-14, V(0x1.974473f3a237cp-11)),
+                             Select(mask, 0x1.b9699bf7af6ffp-20, V(-0x1.33b091525c04bp-14)),
+                             Select(mask, 0x1.d37a599bcff5ap-27,
+                                    Horner(x * x, 0x1.f411582000fc2p-19, -0x1.fe73def1d47dbp-25,
+                                           0x1.b3723e0c80038p-26, 0x1.7811a415d7fbdp-30,
+                                           0x1.dd02c0c666ab7p-35, 0x1.e13793e182185p-42))),
+                      x,
+                      Horner(x * x, Select(mask, -0x1.b82ce311a835cp-6, V(0x1.a0e537acaf82ep-5)),
+                             Select(mask, -0x1.c02daea792c66p-11, V(-0x1.43259dffd58dfp-8)),
+                             Select(mask, -0x1.f4c809e24407ap-17, V(0x1.367ac7c590f01p-12)),
+                             Select(mask, -0x1.5b7ff213afc7ep-23, V(-0x1.416452a9ad351p-17)),
+                             Select(mask, -0x1.a0eeea3d22762p-31,
+                                    Horner(x * x, 0x1.5d976dc7f5249p-23, -0x1.e1ff91a0a0715p-25,
+                                           -0x1.a3c0d094a69b1p-28, -0x1.51bd57eb0e38cp-32,
+                                           -0x1.bcdc899e80d26p-38, -0x1.cb712af6eff85p-47)))));
   } else {
-    return Horner(x, 0x1.06eba8p-3, -0x1.81273ep-2, 0x1.ce2ce6p-4, -0x1.b7f71ap-6, 0x1.53f224p-8,
-                  -0x1.a3515ep-11, 0x1.4771fcp-14);
-  }
-}
-
-// erfc(1 + x)^(1/4) up to kErfLimit, for the least absolute error in erfc.
-// Error of the fit: 2^-26.6 in float32, 2^-55.2 in float64.
-template <FloatLanes V>
-V ErfcFourthRoot(V x) {
-  if constexpr (kIsDouble<V>) {
     return Horner(
-        x, 0x1.427126547746ep-1, -0x1.a974fbfa9bee6p-2, 0x1.1ad5cbad8792ap-8,
-        Fma(Horner(x * x, -0x1.082c9c5657851p-8, 0x1.974473f3a237cp-11, -0x1.33b091525c04bp-14,
-                   0x1.f411582000fc2p-19, -0x1.fe73def1d47dbp-25, 0x1.b3723e0c80038p-26,
-                   0x1.7811a415d7fbdp-30, 0x1.dd02c0c666ab7p-35, 0x1.e13793e182185p-42),
+        x, Select(mask, 0x1.06eba8p-3, V(0x1.427126p-1)),
+        Select(mask, -0x1.81273ep-2, V(-0x1.a97502p-2)),
+        Select(mask, 0x1.ce2ce6p-4, V(0x1.1b648ep-8)),
+        Fma(Horner(x * x, Select(mask, 0x1.53f224p-8, V(-0x1.e8ad8ep-9)),
+                   Select(mask, 0x1.4771fcp-14, Horner(x * x, 0x1.5c48dep-10, -0x1.a33362p-16))),
             x,
-            Horner(x * x, 0x1.a0e537acaf82ep-5, -0x1.43259dffd58dfp-8, 0x1.367ac7c590f01p-12,
-                   -0x1.416452a9ad351p-17, 0x1.5d976dc7f5249p-23, -0x1.e1ff91a0a0715p-25,
-                   -0x1.a3c0d094a69b1p-28, -0x1.51bd57eb0e38cp-32, -0x1.bcdc899e80d26p-38,
-                   -0x1.cb712af6eff85p-47)));
-  } else {
-    return Horner(x, 0x1.427126p-1, -0x1.a97502p-2, 0x1.1b648ep-8,
-                  Fma(Horner(x * x, -0x1.e8ad8ep-9, 0x1.5c48dep-10, -0x1.a33362p-16), x,
-                      Horner(x * x, 0x1.a03bf4p-5, -0x1.67f9e4p-8, 0x1.6b5e1p-16)));
+            Horner(x * x, Select(mask, -0x1.b7f71ap-6, V(0x1.a03bf4p-5)),
+                   Select(mask, -0x1.a3515ep-11, Horner(x * x, -0x1.67f9e4p-8, 0x1.6b5e1p-16)))));
   }
 }
 

@@ -103,12 +103,11 @@ def add_erfinv(header: Header) -> None:
 
 def generate(header: Header) -> None:
     header.constant("kErfLimit", "From here erf rounds to 1.", erf_limit)
-    header.function("ErfExcess", "erf(y) / y - 1 for x = y^2 <= 1.", erf_excess, two_chains=True)
-    header.function(
-        "ErfcFourthRoot",
-        "erfc(1 + x)^(1/4) up to kErfLimit, for the least absolute error in erfc.",
+    header.either(
+        "ErfExcessOrErfcRoot",
+        "erf(y) / y - 1 for x = y^2 <= 1, or else erfc(1 + x)^(1/4) up to kErfLimit.",
+        erf_excess,
         erfc_fourth_root,
-        two_chains=True,
     )
     header.constant("kErfcLimit", "From here exp(-x^2) rounds to 0.", erfc_limit)
     header.constant("kSqrtPi", "sqrt(pi).", mp.sqrt(mp.pi))
