@@ -31,13 +31,17 @@ absl::StatusOr<std::unique_ptr<Job>> MakeJob(expr::Compiler& compiler, Backend& 
                           evaluation.resident_outputs ? backend.AllocateResident(output.bytes())
                                                       : backend.AllocateHost(output.bytes()));
   }
+  ABSL_RETURN_IF_ERROR(PrepareAndWait(backend, *job));
+  return job;
+}
+
+absl::Status PrepareAndWait(Backend& backend, Job& job) {
   std::promise<absl::Status> promise;
   std::future<absl::Status> prepared = promise.get_future();
-  backend.Prepare(*job, [promise = std::move(promise)](absl::Status status) mutable {
+  backend.Prepare(job, [promise = std::move(promise)](absl::Status status) mutable {
     promise.set_value(std::move(status));
   });
-  ABSL_RETURN_IF_ERROR(prepared.get());
-  return job;
+  return prepared.get();
 }
 
 void LaunchAndWait(Backend& backend, std::vector<Job*> jobs) {

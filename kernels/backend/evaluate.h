@@ -30,12 +30,14 @@ struct Evaluation {
 absl::StatusOr<std::unique_ptr<Job>> MakeJob(expr::Compiler& compiler, Backend& backend,
                                              const Evaluation& evaluation);
 
+absl::Status PrepareAndWait(Backend& backend, Job& job);
+
 void LaunchAndWait(Backend& backend, std::vector<Job*> jobs);
 
 // The outputs of a job that has run, or its failure.
 absl::StatusOr<std::vector<Tensor>> OutputsOf(const Job& job);
 
-// The three above in one.
+// Makes a job, launches it and gives its outputs.
 absl::StatusOr<std::vector<Tensor>> Evaluate(expr::Compiler& compiler, Backend& backend,
                                              const Evaluation& evaluation);
 

@@ -30,7 +30,15 @@ struct FamilyLoops {
   size_t count;
 };
 
-// By source dtype, then target dtype. A dtype to itself is a copy.
-using CastLoops = std::array<LoopRow, kDTypeCount>;
+// Splits `pairs` pairs of elements, rounded up to the loop's width, into their firsts and seconds.
+using Unzip = void (*)(const std::byte* in, std::byte* firsts, std::byte* seconds, size_t pairs);
+
+// The loops that belong to no op.
+struct BaseLoops {
+  // By source dtype, then target dtype. A dtype to itself is a copy.
+  std::array<LoopRow, kDTypeCount> casts;
+  // For elements of 1, 2, 4, 8 and 16 bytes.
+  std::array<Unzip, 5> unzips;
+};
 
 }  // namespace lanewise::cpu

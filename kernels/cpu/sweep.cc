@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/cpu/move.h"
+#include "kernels/cpu/reduce.h"
 #include "kernels/cpu/tile_runner.h"
 
 namespace lanewise::cpu {
@@ -27,6 +28,9 @@ Sweep::Sweep(const Target& target, const expr::PassPlan& planned, absl::Span<con
       planned_(planned),
       slots_(slots),
       units_(CeilDivide(planned.elements, kUnitElements)) {
+  if (planned.reduced_columns > 0) {
+    units_ = CeilDivide(planned.reduced_rows() * planned.groups_in_row(), expr::kReductionGroup / planned.group());
+  }
   const int64_t columns = planned.shape.back();
   if (columns >= kUnitElements) row_dimension_ = planned.TransposedDimension();
   if (!row_dimension_) return;
@@ -38,8 +42,10 @@ Sweep::Sweep(const Target& target, const expr::PassPlan& planned, absl::Span<con
 
 const expr::Instruction* Sweep::Run(int64_t begin, int64_t end) const {
   TileRunner runner(target_, planned_, slots_);
-  if (row_dimension_) {
-    for (int64_t unit = begin; unit < end; ++unit) RunBlock(runner, unit);
+  if (planned_.reduced_columns > 0) {
+    Reducer reducer(target_, planned_.pass->stores[0], planned_.pass->code.back().dtype);
+    for (int64_t unit = begin; unit < end; ++unit) RunGroups(runner, reducer, unit);
+  } else if (row_dimension_) { for (int64_t unit = begin; unit < end; ++unit) RunBlock(runner, unit);
   } else {
     RunFlat(runner, begin * kUnitElements, std::min(end * kUnitElements, planned_.elements));
   }
@@ -54,6 +60,21 @@ void Sweep::RunFlat(TileRunner& runner, int64_t first, int64_t end) const {
     runner.Run(first, count, true);
     first += count;
   }
+}
+
+// One group of a long row, or several short rows.
+void Sweep::RunGroups(TileRunner& runner, Reducer& reducer, int64_t unit) const {
+  const int64_t group = planned_.group();
+  const int64_t first_result = unit * (expr::kReductionGroup / group);
+  const int64_t row = first_result / planned_.groups_in_row();
+  const int64_t column = first_result % planned_.groups_in_row() * group;
+  const int64_t rows = std::min(expr::kReductionGroup / group, planned_.reduced_rows() - row);
+  const int64_t columns = std::min(group, planned_.reduced_columns - column);
+  const int64_t first = row * planned_.reduced_columns + column;
+  runner.RedirectStore(reducer.values(), first);
+  RunFlat(runner, first, first + rows * columns);
+  const size_t size = SizeOf(planned_.pass->code.back().dtype);
+  reducer.Reduce(rows, columns, group, slots_[planned_.store_slots[0]].data() + first_result * size);
 }
 
 // Seen as [outer, rows, middle, columns], a block has one index of `outer` and one of `middle`.

@@ -12,6 +12,7 @@
 
 namespace lanewise::cpu {
 
+class Reducer;
 class TileRunner;
 
 // Thread-safe. It refers to its arguments.
@@ -19,7 +20,7 @@ class Sweep {
  public:
   Sweep(const Target& target, const expr::PassPlan& planned, absl::Span<const Buffer> slots);
 
-  // Runs of elements or, with a transposed load, blocks of them.
+  // Runs of elements, blocks of them with a transposed load, or the groups of a reduction.
   int64_t units() const { return units_; }
 
   // Runs the units from `begin` to before `end`. Gives the instruction that found a fault, or null.
@@ -27,6 +28,7 @@ class Sweep {
 
  private:
   void RunFlat(TileRunner& runner, int64_t first, int64_t end) const;
+  void RunGroups(TileRunner& runner, Reducer& reducer, int64_t unit) const;
   void RunBlock(TileRunner& runner, int64_t unit) const;
   // Copies the block's part of each transposed load into rows, then runs those.
   void RunRows(TileRunner& runner, int64_t corner, int64_t height, int64_t width,

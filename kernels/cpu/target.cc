@@ -14,7 +14,7 @@ namespace lanewise::cpu {
 #define LANEWISE_DECLARE_TARGET(target, hwy_target)      \
   namespace target {                                     \
   LANEWISE_FOR_FAMILIES(LANEWISE_DECLARE_FAMILY, target) \
-  extern const CastLoops cast_loops;                     \
+  extern const BaseLoops base_loops;                     \
   }
 LANEWISE_FOR_TARGETS(LANEWISE_DECLARE_TARGET)
 
@@ -27,7 +27,7 @@ std::vector<Target> FindSupported() {
 #define LANEWISE_ADD_TARGET(target, hwy_target)                                                 \
   if (runs(hwy_target)) {                                                                       \
     targets.push_back(Target(#target, {LANEWISE_FOR_FAMILIES(LANEWISE_FAMILY_ADDRESS, target)}, \
-                             target::cast_loops));                                              \
+                             target::base_loops));                                              \
   }
   LANEWISE_FOR_TARGETS(LANEWISE_ADD_TARGET)
   return targets;
@@ -51,8 +51,8 @@ absl::StatusOr<const Target*> Target::Named(std::string_view name) {
 }
 
 Target::Target(std::string_view name, absl::Span<const FamilyLoops* const> families,
-               const CastLoops& casts)
-    : name_(name), casts_(&casts) {
+               const BaseLoops& base)
+    : name_(name), base_(&base) {
   for (const FamilyLoops* family : families) {
     rows_.insert(rows_.end(), family->rows, family->rows + family->count);
   }

@@ -1,6 +1,7 @@
 // The instruction sets that the loops are compiled for, and the choice among them.
 #pragma once
 
+#include <bit>
 #include <string_view>
 #include <vector>
 
@@ -20,7 +21,7 @@ class Target {
   static absl::StatusOr<const Target*> Named(std::string_view name);
 
   Target(std::string_view name, absl::Span<const FamilyLoops* const> families,
-         const CastLoops& casts);
+         const BaseLoops& base);
 
   std::string_view name() const { return name_; }
 
@@ -31,12 +32,14 @@ class Target {
   Loop OpLoop(const ops::Op& op, DType compute) const;
 
   // Null unless the conversion is direct.
-  Loop CastLoop(DType from, DType to) const { return (*casts_)[IndexOf(from)][IndexOf(to)]; }
+  Loop CastLoop(DType from, DType to) const { return base_->casts[IndexOf(from)][IndexOf(to)]; }
+
+  Unzip UnzipLoop(size_t element_size) const { return base_->unzips[std::countr_zero(element_size)]; }
 
  private:
   std::string_view name_;
   std::vector<LoopRow> rows_;
-  const CastLoops* casts_;
+  const BaseLoops* base_;
 };
 
 }  // namespace lanewise::cpu

@@ -63,8 +63,7 @@ TileRunner::Step TileRunner::MakeStep(const Target& target, const expr::Instruct
     step.loop = target.CastLoop(instruction.dtype, instruction.dtype);
   } else if (instruction.kind == Kind::kStore) {
     step.invariant = false;
-    const expr::Store& store = pass_.stores[instruction.index];
-    if (store.step == 1) steps_[instruction.operands[0]].output = slots_[store.slot].data();
+    if (pass_.stores[instruction.index].step == 1) steps_[instruction.operands[0]].store = instruction.index;
   }
   return step;
 }
@@ -113,9 +112,15 @@ void TileRunner::Execute(Step& step, const Tile& tile) {
   }
 }
 
-std::byte* TileRunner::Destination(const Step& step, const Tile& tile) {
-  const bool direct = step.output != nullptr && tile.count == tile.padded;
-  return direct ? step.output + tile.first * step.size : step.scratch;
+std::byte* TileRunner::StoreAddress(int store, size_t size, const Tile& tile) const {
+  if (sink_ != nullptr) return sink_ + (tile.first - sink_first_) * size;
+  const int64_t element = tile.first * pass_.stores[store].step + pass_.stores[store].offset;
+  return slots_[planned_.store_slots[store]].data() + element * size;
+}
+
+std::byte* TileRunner::Destination(const Step& step, const Tile& tile) const {
+  const bool direct = step.store >= 0 && tile.count == tile.padded;
+  return direct ? StoreAddress(step.store, step.size, tile) : step.scratch;
 }
 
 Operand TileRunner::Uniform(const Step& step, const std::byte* element) {
@@ -149,7 +154,7 @@ Operand TileRunner::Compute(const Step& step, const Tile& tile) {
 Operand TileRunner::Load(const Step& step, const Tile& tile) const {
   const int index = step.instruction->index;
   const Layout& layout = planned_.layouts[index];
-  const expr::Slot slot = pass_.loads[index].slot;
+  const expr::Slot slot = planned_.load_slots[index];
   const auto size = static_cast<int64_t>(step.size);
   std::byte* out = step.invariant ? step.scratch : Destination(step, tile);
   if (slot == expr::kNoSlot) {
@@ -177,7 +182,7 @@ Operand TileRunner::Load(const Step& step, const Tile& tile) const {
 void TileRunner::Store(const Step& step, const Tile& tile) const {
   const expr::Store& store = pass_.stores[step.instruction->index];
   const Operand& value = steps_[step.instruction->operands[0]].value;
-  std::byte* out = slots_[store.slot].data() + (tile.first * store.step + store.offset) * step.size;
+  std::byte* out = StoreAddress(step.instruction->index, step.size, tile);
   if (value.data != out)
     CopyStrided(step.size, value.data, value.uniform ? 0 : 1, tile.count, out, store.step);
 }

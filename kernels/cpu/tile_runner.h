@@ -28,6 +28,12 @@ class TileRunner {
     redirects_[load] = {elements, first};
   }
 
+  // Has the pass's one store write to `out`, which starts at index `first`, until further notice.
+  void RedirectStore(std::byte* out, int64_t first) {
+    sink_ = out;
+    sink_first_ = first;
+  }
+
   // The instruction that found a fault, if any did. Nothing runs after it.
   const expr::Instruction* fault() const { return fault_; }
 
@@ -49,8 +55,8 @@ class TileRunner {
     Access access = Access::kUniform;  // Of a load.
     bool invariant = false;
     std::byte* scratch = nullptr;
-    std::byte* output = nullptr;  // A slot that the result may be written to directly.
-    Operand value;                // For the current tile.
+    int store = -1;  // One that the result may be written to directly.
+    Operand value;  // For the current tile.
   };
 
   struct Redirection {
@@ -64,7 +70,8 @@ class TileRunner {
   Operand Compute(const Step& step, const Tile& tile);
   Operand Load(const Step& step, const Tile& tile) const;
   void Store(const Step& step, const Tile& tile) const;
-  static std::byte* Destination(const Step& step, const Tile& tile);
+  std::byte* StoreAddress(int store, size_t size, const Tile& tile) const;
+  std::byte* Destination(const Step& step, const Tile& tile) const;
   static Operand Uniform(const Step& step, const std::byte* element);
 
   const expr::PassPlan& planned_;
@@ -73,6 +80,8 @@ class TileRunner {
   const int64_t tile_elements_;
   absl::InlinedVector<Step, 8> steps_;
   absl::InlinedVector<Redirection, 4> redirects_;
+  std::byte* sink_ = nullptr;
+  int64_t sink_first_ = 0;
   const expr::Instruction* fault_ = nullptr;
 };
 

@@ -15,18 +15,41 @@ namespace {
 using absl::SubstituteAndAppend;
 using Kind = expr::Instruction::Kind;
 
-constexpr char kSkeleton[] = R"(#include "kernels/cuda/device/move.cuh"
-$0
+constexpr char kSkeleton[] = R"($0
 using namespace lanewise::math;
 using namespace lanewise::cuda::device;
 
 extern "C" __global__ void __launch_bounds__(kBlockThreads) $1(const __grid_constant__ Table<$2> table) {
   const uint64* words = FindSegment<$3>(table.words);
-$4  if (share.IsEmpty()) return;
-$5#pragma unroll
+$4}
+)";
+
+// The loads, then the code for each of a thread's elements.
+constexpr char kElements[] = R"($0#pragma unroll
   for (int i = 0; i < Mine::kCount; ++i) {
-$6  }
-$7}
+$1  }
+)";
+
+constexpr char kElementwise[] = R"(  using Mine = Share<$0, $1, $2, $3>;
+  const Mine share(words$4);
+  if (share.IsEmpty()) return;
+$5$6$7)";
+
+constexpr char kReducing[] = R"(  struct Combine {
+    Raw<$0> operator()(Raw<$0> a, Raw<$0> b) const {
+      return Raw<$0>::Of(AsElement<$0>(lanewise::math::$1(a.Value(), b.Value())));
+    }
+  };
+  Reducer<$0, $2, $3, Combine> reducer(words, words + $4, words[$5]);
+  using Mine = decltype(reducer)::Mine;
+#pragma unroll 1
+  for (int round = 0; round < reducer.kRounds; ++round) {
+  const Mine share = reducer.ShareOf(round);
+$6  if (!share.IsEmpty()) {
+$7  }
+  reducer.Add(round, share, out$8);
+  }
+  reducer.Finish();
 )";
 
 std::string_view TypeName(DType dtype) { return ops::kElementTypeNames[IndexOf(dtype)]; }
@@ -50,25 +73,32 @@ class Writer {
 
   std::string Write() && {
     for (size_t i = 0; i < pass_.code.size(); ++i) WriteInstruction(i);
-    std::string share = absl::Substitute(
-        "  using Mine = Share<$0, $1, $2, $3>;\n  const Mine share(words",
-        shape_.wide ? "uint64" : "uint32", shape_.vector, shape_.groups, shape_.transposed);
-    if (shape_.transposed)
-      SubstituteAndAppend(&share, ", words[$0], words[$1]", layout_.blocks, layout_.blocks + 1);
-    share += ");\n";
-    std::string includes;
-    for (const std::string_view family : families_)
+    const ops::Op* combine = pass_.stores[0].combine;
+    if (combine != nullptr) families_.insert(ops::FamilyOf(*combine));
+    std::string includes = absl::StrCat("#include \"kernels/cuda/device/", combine == nullptr ? "move" : "reduce", ".cuh\"\n");
+    for (const std::string_view family : families_) {
       SubstituteAndAppend(&includes, "#include \"kernels/math/$0.h\"\n", family);
-    return absl::Substitute(kSkeleton, includes, kKernelName, layout_.TableWords(), layout_.words,
-                            share, before_, body_, after_);
+    }
+    return absl::Substitute(kSkeleton, includes, kKernelName, layout_.TableWords(), layout_.words, Body(combine));
   }
 
  private:
+  std::string Body(const ops::Op* combine) const {
+    const std::string elements = absl::Substitute(kElements, before_, body_);
+    const char* index = shape_.wide ? "uint64" : "uint32";
+    if (combine != nullptr) {
+      return absl::Substitute(kReducing, TypeName(pass_.code.back().dtype), combine->formula, index, shape_.vector,
+                              layout_.blocks, layout_.stores, results_, elements, pass_.code.size() - 1);
+    }
+    const std::string rows = shape_.transposed ? absl::Substitute(", words[$0], words[$1]", layout_.blocks, layout_.blocks + 1) : "";
+    return absl::Substitute(kElementwise, index, shape_.vector, shape_.groups, shape_.transposed, rows, results_, elements, after_);
+  }
+
   void WriteInstruction(size_t position) {
     const expr::Instruction& instruction = pass_.code[position];
     const std::string_view type = TypeName(instruction.dtype);
     if (instruction.kind == Kind::kStore) {
-      SubstituteAndAppend(&before_, "  Packet<$0, Mine> out$1;\n", type, position);
+      SubstituteAndAppend(&results_, "  Packet<$0, Mine> out$1;\n", type, position);
       SubstituteAndAppend(&body_, "    out$0[i] = Raw<$1>::Of(v$2);\n", position, type,
                           instruction.operands[0]);
       SubstituteAndAppend(&after_, "  out$0.Store<$1>(words[$2], share);\n", position,
@@ -142,6 +172,7 @@ class Writer {
   const SegmentLayout layout_;
   const std::vector<bool> bits_are_read_;
   std::set<std::string_view> families_;  // Only their headers are compiled.
+  std::string results_;
   std::string before_;
   std::string body_;
   std::string after_;

@@ -26,13 +26,12 @@ bool GainsFromCopy(const expr::Plan& plan, expr::Slot slot) {
     if (planned.elements <= kSmallJob) continue;
     if (std::ranges::count(pass.tables, slot) > 0) return true;
     for (size_t i = 0; i < pass.loads.size(); ++i) {
-      if (pass.loads[i].slot == slot &&
+      if (planned.load_slots[i] == slot &&
           planned.layouts[i].AccessOver(planned.shape) != Access::kDense)
         return true;
     }
-    for (const expr::Store& store : pass.stores) {
-      if (store.slot == slot && (store.step != 1 || planned.TransposedDimension())) return true;
-    }
+    const bool scattered = pass.stores[0].step != 1 || planned.TransposedDimension();
+    if (scattered && std::ranges::count(planned.store_slots, slot) > 0) return true;
   }
   return false;
 }

@@ -42,7 +42,7 @@ KernelShape::KernelShape(const expr::PassPlan& planned)
   const expr::Pass& pass = *planned.pass;
   size_t widest = 1;
   for (const expr::Instruction& instruction : pass.code) {
-    if (instruction.kind == Kind::kStore) widest = std::max(widest, SizeOf(instruction.dtype));
+    if (instruction.kind == Kind::kStore && planned.reduced_columns == 0) widest = std::max(widest, SizeOf(instruction.dtype));
   }
   for (size_t i = 0; i < pass.loads.size(); ++i) {
     const Layout& layout = planned.layouts[i];
@@ -56,6 +56,11 @@ KernelShape::KernelShape(const expr::PassPlan& planned)
   const int elements = ElementsPerThread(pass);
   vector = std::min(kWidestAccess / static_cast<int>(widest), elements);
   groups = std::min(elements / vector, 2);
+  if (planned.reduced_columns > 0) {
+    groups = 1;
+    // Every row must start on a whole vector.
+    while (planned.reduced_rows() > 1 && planned.reduced_columns % vector != 0) vector /= 2;
+  }
   if (const std::optional<size_t> dimension = planned.TransposedDimension()) {
     const int64_t pitch = planned.PitchOf(*dimension);
     transposed = pitch % vector == 0 && pitch >= 4 * vector &&
@@ -79,7 +84,8 @@ SegmentLayout::SegmentLayout(const expr::Pass& pass, const KernelShape& shape)
   if (std::ranges::any_of(pass.code, &expr::Instruction::CanFault)) fault = reserve(1);
   stores = reserve(pass.stores.size());
   tables = reserve(2 * pass.tables.size());
-  blocks = reserve(shape.transposed ? 2 : 0);
+  const bool reduces = pass.stores[0].combine != nullptr;
+  blocks = reserve(reduces ? device::ReductionGeometry::kWords : shape.transposed ? 2 : 0);
   sizes = reserve(std::max(shape.rank - 1, 0) * device::Divisor::kWords);
   for (const Access access : shape.access)
     loads.push_back(reserve(1 + (access == Access::kStrided ? shape.rank : 0)));

@@ -41,7 +41,7 @@ struct SegmentLayout {
   int fault = -1;
   int stores = 0;  // An address each.
   int tables = 0;  // An address and a count each.
-  int blocks = 0;  // If transposed: the pitch and the count of the rows.
+  int blocks = 0;  // A ReductionGeometry; or, if transposed, the pitch and the count of the rows.
   int sizes = 0;   // A Divisor for each dimension but the first.
   // By load: its first element's address, then its strides if it is strided.
   absl::InlinedVector<int, 4> loads;

@@ -25,6 +25,20 @@ device::Divisor DivisorOf(uint64_t value) {
           shift};
 }
 
+// Gives the segment's count of blocks.
+int64_t WriteReduction(const expr::PassPlan& planned, int vector, uint64_t* words) {
+  static_assert(device::kReductionGroup == expr::kReductionGroup);
+  const auto group = static_cast<uint64_t>(std::max<int64_t>(planned.group(), vector));
+  device::ReductionGeometry geometry;
+  geometry.rows = planned.reduced_rows();
+  geometry.columns = planned.reduced_columns;
+  geometry.groups_in_row = planned.groups_in_row();
+  geometry.log_group = std::countr_zero(group);
+  std::memcpy(&geometry.identity, planned.pass->stores[0].identity.data(), sizeof(geometry.identity));
+  std::memcpy(words, &geometry, sizeof(geometry));
+  return CeilDivide(geometry.rows * geometry.groups_in_row, expr::kReductionGroup / group);
+}
+
 }  // namespace
 
 Sweep::Sweep(const Kernel& kernel) : kernel_(kernel), table_(kernel.layout.TableWords()) {}
@@ -51,6 +65,7 @@ int64_t Sweep::WriteGeometry(const expr::PassPlan& planned, uint64_t* words) con
     std::memcpy(words + kernel_.layout.sizes + (i - 1) * device::Divisor::kWords, &size,
                 sizeof(size));
   }
+  if (planned.reduced_columns > 0) return WriteReduction(planned, shape.vector, words + kernel_.layout.blocks);
   const int64_t block_elements = device::kBlockThreads * shape.vector * shape.groups;
   if (!shape.transposed) return CeilDivide(planned.elements, block_elements);
   const int64_t pitch = planned.PitchOf(*planned.TransposedDimension());
@@ -69,7 +84,7 @@ void Sweep::WriteOperands(const expr::PassPlan& planned, absl::Span<const Buffer
     const expr::Load& load = pass.loads[i];
     const Layout& view = planned.layouts[i];
     words[layout.loads[i]] = load.slot == expr::kNoSlot ? view.offset
-                                                        : AddressOf(slots[load.slot].data()) +
+                                                        : AddressOf(slots[planned.load_slots[i]].data()) +
                                                               view.offset * SizeOf(load.dtype);
     if (kernel_.shape.access[i] == Access::kStrided)
       std::ranges::copy(view.strides, words + layout.loads[i] + 1);
@@ -85,7 +100,7 @@ void Sweep::WriteOperands(const expr::PassPlan& planned, absl::Span<const Buffer
       std::memcpy(words + layout.constants[index], pass.constants[index].data(), size);
     } else if (instruction.kind == expr::Instruction::Kind::kStore) {
       const expr::Store& store = pass.stores[index];
-      words[layout.stores + index] = AddressOf(slots[store.slot].data()) + store.offset * size;
+      words[layout.stores + index] = AddressOf(slots[planned.store_slots[index]].data()) + store.offset * size;
     }
   }
 }

@@ -56,13 +56,6 @@ absl::Status CheckRole(const Call& call, const ops::Op& op, Role role, const Val
                     ", not ", call.Describe(value));
 }
 
-// The least or greatest value of an integer dtype.
-Number EndOfRange(DType dtype, bool least) {
-  const uint64_t greatest = ~uint64_t{0} >> (64 - 8 * SizeOf(dtype) + (IsSigned(dtype) ? 1 : 0));
-  if (!least) return FromUnsigned(greatest);
-  return IsSigned(dtype) ? -static_cast<int64_t>(greatest) - 1 : 0;
-}
-
 // Gives integer literals outside the common dtype their true meaning, where their role has one.
 void KeepTrueValues(const ops::Op& op, std::vector<Value>& operands, DType& common) {
   for (size_t i = 0; i < operands.size(); ++i) {

@@ -9,6 +9,7 @@
 #include "absl/status/status_macros.h"
 #include "kernels/expr/apply.h"
 #include "kernels/expr/limits.h"
+#include "kernels/expr/reductions.h"
 #include "kernels/expr/resolve.h"
 #include "kernels/tensor/promotion.h"
 #include "kernels/tensor/shape.h"
@@ -238,10 +239,7 @@ absl::StatusOr<Value> ApplyBuiltin(const Call& call, ops::Builtin builtin, Argum
       return Interleave(call, arguments);
     case ops::Builtin::kDeinterleave:
       return Deinterleave(call, arguments);
-    case ops::Builtin::kNone:
-      break;
-  }
-  return absl::InternalError("not a builtin");
+    default: return ApplyReduction(call, builtin, arguments); }
 }
 
 }  // namespace lanewise::expr

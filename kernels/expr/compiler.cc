@@ -45,7 +45,7 @@ std::string KeyOf(std::string_view text, const Signature& signature) {
 size_t BytesOf(absl::Span<const Pass> passes) {
   size_t bytes = 0;
   for (const Pass& pass : passes) {
-    bytes += sizeof(Pass) + 2 * pass.code.capacity() * sizeof(Instruction) + BytesOf(pass.apart);
+    bytes += sizeof(Pass) + 2 * pass.code.capacity() * sizeof(Instruction) + BytesOf(pass.apart) + BytesOf(pass.sequels);
     for (const Load& load : pass.loads) bytes += load.views.capacity() * sizeof(NodeId);
   }
   return bytes;

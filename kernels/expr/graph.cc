@@ -14,11 +14,11 @@ NodeId Graph::Add(Node node) {
   std::string meaning = absl::StrCat(static_cast<int>(node.kind), NameOf(node.dtype), " ",
                                      node.op == nullptr ? "" : node.op->formula, " ",
                                      absl::StrJoin(node.operands, ","), " ",
-                                     absl::StrJoin(node.integers, ","), " ", constant);
+                                     absl::StrJoin(node.integers, ","), " ", node.reduction.last_only, node.reduction.keep_dimensions, constant);
   const auto [entry, is_new] = by_meaning_.try_emplace(std::move(meaning), nodes_.size());
   if (is_new) {
-    for (size_t i = node.kind == Node::Kind::kTake ? 1 : 0; i < node.operands.size(); ++i) {
-      node.rank = std::max(node.rank, nodes_[node.operands[i]].rank);
+    for (const NodeId operand : node.BroadcastOperands()) {
+      if (node.kind != Node::Kind::kReduce) node.rank = std::max(node.rank, nodes_[operand].rank);
     }
     nodes_.push_back(std::move(node));
   }

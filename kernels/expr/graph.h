@@ -34,6 +34,14 @@ struct Node {
     kDeinterleave,  // Every other element of the last dimension, from `integers` on.
     kInterleave,    // Two operands in turns along the last dimension.
     kTake,          // Operands: a table, int64 indices, and perhaps a mask; 0 where that is false.
+    kReduce,        // `op` joins the operand's elements; `constant` is its identity. `integers` is
+                    // the node of the result for no elements, if there is such a result.
+    kCount,         // How many elements of the node `integers` a reduction joins into one.
+  };
+
+  struct Reduction {
+    bool last_only = false;
+    bool keep_dimensions = false;
   };
 
   // Whether it only maps indices, so that it can be moved down to the loads.
@@ -41,13 +49,16 @@ struct Node {
     return kind == Kind::kFlip || kind == Kind::kPermute || kind == Kind::kDeinterleave;
   }
 
+  // Those that broadcast to its shape, or to the shape that it views or reduces.
+  absl::Span<const NodeId> BroadcastOperands() const { return absl::MakeSpan(operands).subspan(kind == Kind::kTake ? 1 : 0); }
+
   Kind kind = Kind::kInput;
   DType dtype = DType::kBool;
   absl::InlinedVector<NodeId, 3> operands;
   absl::InlinedVector<int64_t, 2> integers;
   const ops::Op* op = nullptr;
   Element constant = {};
-  // At least that of its operands, but for kTake's table.
+  Reduction reduction;
   size_t rank = 0;
   // For errors: where the call and each of its operands are in the text.
   Span head;

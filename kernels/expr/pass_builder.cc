@@ -62,8 +62,7 @@ class PassBuilder {
       use.chain = entry->second;
     }
     absl::InlinedVector<Use, 3> operands;
-    for (size_t i = node.kind == Node::Kind::kTake ? 1 : 0; i < node.operands.size(); ++i) {
-      const NodeId operand = node.operands[i];
+    for (const NodeId operand : node.BroadcastOperands()) {
       operands.push_back({operand, nodes_[operand].rank == 0 ? 0 : use.chain});
     }
     return operands;
@@ -179,7 +178,8 @@ void Summarize(Pass& pass) {
     if (instruction.kind == Kind::kLoad)
       detail = pass.loads[instruction.index].slot == kNoSlot ? 1 : 0;
     if (instruction.kind == Kind::kStore) {
-      detail = pass.stores[instruction.index].step + pass.stores[instruction.index].offset;
+      const Store& store = pass.stores[instruction.index];
+      detail = store.combine == nullptr ? -store.step - store.offset : static_cast<int64_t>(ops::IndexOf(*store.combine));
     }
     absl::StrAppend(&pass.structure, static_cast<int>(instruction.kind), ".",
                     IndexOf(instruction.dtype), ".", detail, ":",

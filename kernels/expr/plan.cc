@@ -14,12 +14,10 @@ namespace {
 
 using NodeShapes = absl::InlinedVector<Shape, 8>;
 
-size_t FirstBroadcastOperand(const Node& node) { return node.kind == Node::Kind::kTake ? 1 : 0; }
 
 absl::Status BroadcastError(const Source& source, const Node& node, const NodeShapes& shapes) {
   std::vector<std::string> operands;
-  for (size_t i = FirstBroadcastOperand(node); i < node.operands.size(); ++i) {
-    const Shape& shape = shapes[node.operands[i]];
+  for (size_t i = node.operands.size() - node.BroadcastOperands().size(); i < node.operands.size(); ++i) { const Shape& shape = shapes[node.operands[i]];
     if (!shape.empty())
       operands.push_back(source.Quote(node.operand_spans[i]) + " of shape " + ShapeText(shape));
   }
@@ -34,7 +32,10 @@ void Reshape(const Node& node, Shape& shape) {
     shape.back() = (shape.back() + 1 - node.integers[0]) / 2;
   if (node.kind == Node::Kind::kInterleave) {
     if (shape.empty()) shape = {1};
-    shape.back() *= 2;
+    shape.back() *= 2; }
+  if (node.kind == Node::Kind::kReduce) {
+    std::fill(node.reduction.last_only ? shape.end() - 1 : shape.begin(), shape.end(), 1);
+    shape.resize(node.rank);
   }
 }
 
@@ -44,8 +45,7 @@ absl::StatusOr<NodeShapes> InferShapes(const Program& program, absl::Span<const 
   shapes.reserve(program.nodes.size());
   for (const Node& node : absl::MakeSpan(program.nodes).subspan(inputs.size())) {
     Shape& shape = shapes.emplace_back();
-    for (size_t i = FirstBroadcastOperand(node); i < node.operands.size(); ++i) {
-      if (!Broadcast(shapes[node.operands[i]], shape)) return BroadcastError(source, node, shapes);
+    for (const NodeId operand : node.BroadcastOperands()) { if (!Broadcast(shapes[operand], shape)) return BroadcastError(source, node, shapes);
     }
     Reshape(node, shape);
     if (const auto count = CheckedElementCount(shape); !count.ok()) {
@@ -55,8 +55,12 @@ absl::StatusOr<NodeShapes> InferShapes(const Program& program, absl::Span<const 
   return shapes;
 }
 
+int64_t ReducedCount(const Node& node, const Shape& operand) { return node.reduction.last_only ? operand.back() : ElementCount(operand); }
+
 Layout LayoutOf(const Program& program, const NodeShapes& shapes, const Load& load, size_t rank) {
   Layout layout = Layout::Dense(shapes[load.node]);
+  const Node& source = program.nodes[load.node];
+  if (source.kind == Node::Kind::kCount && load.slot == kNoSlot) layout.offset = ReducedCount(source, shapes[source.integers[0]]);
   for (const NodeId id : load.views) {
     const Node& view = program.nodes[id];
     layout.BroadcastTo(view.rank);
@@ -73,27 +77,53 @@ Layout LayoutOf(const Program& program, const NodeShapes& shapes, const Load& lo
   return layout;
 }
 
-void AddPass(const Pass& pass, const NodeShapes& shapes, Plan& plan) {
-  const Store& first = pass.stores[0];
-  const auto has_same_shape = [&](const Store& store) {
-    return shapes[store.node] == shapes[first.node];
-  };
-  if (!std::ranges::all_of(pass.stores, has_same_shape)) {
-    for (const Pass& part : pass.apart) AddPass(part, shapes, plan);
-    return;
-  }
-  PassPlan planned{.pass = &pass, .shape = shapes[first.node]};
-  if (planned.shape.empty()) planned.shape = {1};
-  planned.shape.back() /= first.step;
-  planned.elements = ElementCount(planned.shape);
-  if (planned.elements == 0) return;
+// Adds a sweep over `shape`, unless that is empty.
+void AddSweep(const Pass& pass, Shape shape, const NodeShapes& shapes, Plan& plan) {
+  if (shape.empty()) shape = {1};
+  shape.back() /= pass.stores[0].step;
+  if (ElementCount(shape) == 0) return;
+  PassPlan planned{.pass = &pass, .elements = ElementCount(shape), .shape = std::move(shape)};
   for (const Load& load : pass.loads) {
     planned.layouts.push_back(LayoutOf(*plan.program, shapes, load, planned.shape.size()));
+    planned.load_slots.push_back(load.slot);
   }
-  for (const Slot table : pass.tables)
-    planned.table_elements.push_back(plan.slots[table].elements());
+  for (const Store& store : pass.stores) planned.store_slots.push_back(store.slot);
+  for (const Slot table : pass.tables) planned.table_elements.push_back(plan.slots[table].elements());
   Coalesce(planned.shape, absl::MakeSpan(planned.layouts));
   plan.passes.push_back(std::move(planned));
+}
+
+absl::Status AddReduction(const Pass& pass, const NodeShapes& shapes, Plan& plan) {
+  const Store& store = pass.stores[0];
+  const Node& node = plan.program->nodes[store.node];
+  const Shape& operand = shapes[node.operands[0]];
+  if (ReducedCount(node, operand) == 0) {
+    if (pass.sequels.size() == 1) return Source(plan.program->text).Error(node.head, "no elements have a largest or smallest: the shape is ", ShapeText(operand));
+    AddSweep(pass.sequels[1], shapes[store.node], shapes, plan);
+  }
+  if (ElementCount(operand) == 0) return absl::OkStatus();
+  AddSweep(pass, operand, shapes, plan);
+  plan.passes.back().reduced_columns = ReducedCount(node, operand);
+  while (plan.passes.back().groups_in_row() > 1) {
+    PassPlan& last = plan.passes.back();
+    const int64_t columns = last.groups_in_row();
+    const int64_t elements = last.reduced_rows() * columns;
+    const auto partials = static_cast<Slot>(plan.slots.size());
+    plan.slots.push_back({node.dtype, {elements}});
+    last.store_slots = {partials};
+    plan.passes.push_back({.pass = pass.sequels.data(), .elements = elements, .shape = {elements}, .layouts = {Layout::Dense({elements})},
+                           .load_slots = {partials}, .store_slots = {store.slot}, .reduced_columns = columns});
+  }
+  return absl::OkStatus();
+}
+
+absl::Status AddPass(const Pass& pass, const NodeShapes& shapes, Plan& plan) {
+  const Store& first = pass.stores[0];
+  if (first.combine != nullptr) return AddReduction(pass, shapes, plan);
+  const auto has_same_shape = [&](const Store& store) { return shapes[store.node] == shapes[first.node]; };
+  const bool together = std::ranges::all_of(pass.stores, has_same_shape);
+  for (const Pass& part : together ? absl::MakeConstSpan(&pass, 1) : pass.apart) AddSweep(part, shapes[part.stores[0].node], shapes, plan);
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -101,6 +131,7 @@ void AddPass(const Pass& pass, const NodeShapes& shapes, Plan& plan) {
 std::optional<size_t> PassPlan::TransposedDimension() const {
   constexpr int64_t kJump = 16;
   constexpr int64_t kShortestSide = 8;
+  if (reduced_columns > 0) return std::nullopt;
   for (const Layout& layout : layouts) {
     if (std::abs(layout.strides.back()) < kJump) continue;
     for (size_t i = 0; i + 1 < shape.size(); ++i) {
@@ -132,7 +163,7 @@ absl::StatusOr<Plan> MakePlan(std::shared_ptr<const Program> program,
   Plan plan{.program = std::move(program)};
   for (const NodeId id : plan.program->slots)
     plan.slots.push_back({plan.program->nodes[id].dtype, all[id]});
-  for (const Pass& pass : plan.program->passes) AddPass(pass, all, plan);
+  for (const Pass& pass : plan.program->passes) ABSL_RETURN_IF_ERROR(AddPass(pass, all, plan));
   int64_t work = 0;
   for (const PassPlan& planned : plan.passes)
     work += planned.elements * std::max(planned.pass->op_count, 1);

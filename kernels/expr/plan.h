@@ -1,6 +1,8 @@
 // A program with shapes: how large its tensors are, and where each pass finds its elements.
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -24,12 +26,25 @@ struct PassPlan {
     return ElementCount(absl::MakeSpan(shape).subspan(dimension + 1));
   }
 
+  int64_t reduced_rows() const { return elements / reduced_columns; }
+  int64_t groups_in_row() const { return CeilDivide(reduced_columns, kReductionGroup); }
+  // The size of a row's groups: a power of two, and at least 2.
+  int64_t group() const {
+    return std::clamp<int64_t>(std::bit_ceil(static_cast<uint64_t>(reduced_columns)), 2, kReductionGroup);
+  }
+
   const Pass* pass = nullptr;
   int64_t elements = 0;  // Not 0.
   // With dimensions coalesced; the rank is at least 1.
   Shape shape;
   // One for each of the pass's loads.
   absl::InlinedVector<Layout, 2> layouts;
+  absl::InlinedVector<Slot, 4> load_slots;
+  // One for each of the pass's stores.
+  absl::InlinedVector<Slot, 4> store_slots;
+  // In a reduction the elements are rows of this many, each of which gives groups_in_row() results.
+  // Otherwise 0.
+  int64_t reduced_columns = 0;
   // One for each of the pass's tables.
   absl::InlinedVector<int64_t, 1> table_elements;
 };

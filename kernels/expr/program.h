@@ -23,12 +23,21 @@ struct Load {
   absl::InlinedVector<NodeId, 2> views;  // The innermost first.
 };
 
-// Writes the pass's i-th value to element `i * step + offset` of a slot.
+// Values are reduced in one fixed tree over their row-major index: neighbours in pairs, then those
+// pairs in pairs, and so on, with the identity where one has no partner. So any aligned group of a
+// power of two is a subtree, and back ends may cut the work as they like. A pass reduces groups of
+// up to this many; further passes reduce its results.
+inline constexpr int64_t kReductionGroup = 4096;
+
+// Writes the pass's i-th value to element `i * step + offset` of a slot, or reduces its values.
 struct Store {
   NodeId node = 0;
   Slot slot = kNoSlot;
   int step = 1;
   int offset = 0;
+  // For a reduction, which is its pass's only store: the op that joins two values.
+  const ops::Op* combine = nullptr;
+  Element identity = {};
 };
 
 struct Instruction {
@@ -71,6 +80,9 @@ struct Pass {
   std::string structure;
   // A pass for each store, to run instead if the stores' shapes turn out to differ.
   std::vector<Pass> apart;
+  // For a reduction: the pass that reduces this one's results further, then the one that stores the
+  // result for no elements, if there is such a result.
+  std::vector<Pass> sequels;
 };
 
 // Immutable once compiled.

@@ -38,7 +38,13 @@ enum class Builtin : uint8_t {
   kPermute,
   kTake,
   kInterleave,
-  kDeinterleave,
+    kDeinterleave,
+  kSum,
+  kMean,
+  kAmax,
+  kAmin,
+  kAny,
+  kAll,
 };
 
 struct Interval {

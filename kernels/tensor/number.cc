@@ -124,6 +124,12 @@ bool Holds(DType dtype, const Number& number) {
   return real == std::trunc(real) && real >= (IsSigned(dtype) ? -end : 0) && real < end;
 }
 
+Number EndOfRange(DType dtype, bool least) {
+  const uint64_t greatest = ~uint64_t{0} >> (64 - 8 * SizeOf(dtype) + (IsSigned(dtype) ? 1 : 0));
+  if (!least) return FromUnsigned(greatest);
+  return IsSigned(dtype) ? -static_cast<int64_t>(greatest) - 1 : 0;
+}
+
 Number ReadElement(DType dtype, const std::byte* element) {
   if (dtype == DType::kBool) return *element != std::byte{0};
   if (CategoryOf(dtype) == Category::kInteger) return ReadInteger(dtype, element);

@@ -25,6 +25,9 @@ std::complex<double> AsComplex(const Number& number);
 // Whether `dtype` holds `number`: exactly for bool and integers, without overflow for floats.
 bool Holds(DType dtype, const Number& number);
 
+// The least or greatest value of an integer dtype.
+Number EndOfRange(DType dtype, bool least);
+
 Number ReadElement(DType dtype, const std::byte* element);
 
 // Stores `number`, rounded once. An integer dtype must hold it; floats overflow to infinity, and

@@ -46,7 +46,7 @@ TEST(Nvrtc, CompilesEveryLayoutForTheOldestArchitecture) {
                          {"k", TensorOf(DType::kInt8, {64}, {1})}};
   std::vector<std::string> sources;
   for (const char* expression : {"x + k", "transpose(x, 0, 1) * s + 1j", "bitcast(x, int32) // k",
-                                 "-k", "take(x + 1, k, mask=k > 0)", "interleave(k, arange(64))"}) {
+                                 "-k", "take(x + 1, k, mask=k > 0)", "interleave(k, arange(64))", "mean(exp(x), -1)", "sum(x * s)", "any(k)"}) {
     for (std::string& source : SourcesOf(expression, inputs)) sources.push_back(std::move(source));
   }
   ExpectAllCompile(sources, 75);

@@ -38,6 +38,7 @@ struct Share {
   static constexpr int kRowThreads = kTransposed ? kBlockThreads / kBlockRows : kBlockThreads;
   static constexpr int kGroupStep = kRowThreads * kVector;
 
+  Share() = default;
   explicit Share(const uint64* segment) : end(segment[kElementsWord]) {
     first = Block(segment) * (kGroupStep * kGroups) + threadIdx.x * kVector;
   }
@@ -50,6 +51,13 @@ struct Share {
         Block(segment) / row_blocks * (kGroupStep * kGroups) + threadIdx.x % kRowThreads * kVector;
     first = row * pitch + column;
     end = row < rows ? (row + 1) * pitch : 0;
+  }
+
+  static Share Between(Index first, Index end) {
+    Share share;
+    share.first = first;
+    share.end = end;
+    return share;
   }
 
   static Index Block(const uint64* segment) {

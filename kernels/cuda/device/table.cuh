@@ -23,6 +23,21 @@ inline constexpr int kFirstBlockWord = 0;
 inline constexpr int kElementsWord = 1;
 inline constexpr int kSegmentHeaderWords = 2;
 
+// The positions that a block reduces.
+inline constexpr int kReductionGroup = 4096;
+
+struct ReductionGeometry {
+  static constexpr int kWords = 6;
+
+  uint64 rows;
+  uint64 columns;
+  uint64 groups_in_row;
+  uint64 log_group;
+  struct {
+    uint64 words[2];
+  } identity;
+};
+
 // Division by a constant, as a multiplication (Granlund and Montgomery), for numbers below 2^31.
 struct Divisor {
   static constexpr int kWords = 2;
