@@ -42,12 +42,24 @@ absl::Status CheckCount(const v1::Tensor& message, const TensorSpec& spec) {
                    typed ? " values" : " bytes of data", ", but has ", given));
 }
 
+}  // namespace
+
 void SetSpec(const TensorSpec& spec, v1::Tensor* message) {
   message->set_dtype(static_cast<v1::Dtype>(spec.dtype));
   message->mutable_shape()->Assign(spec.shape.begin(), spec.shape.end());
 }
 
-}  // namespace
+absl::StatusOr<TensorSpec> DeclaredSpecOf(const v1::Tensor& message) {
+  ABSL_RETURN_IF_ERROR(CheckedElementCount(message.shape()).status());
+  ABSL_ASSIGN_OR_RETURN(const DType dtype, DTypeIn(message));
+  return TensorSpec{dtype, Shape(message.shape().begin(), message.shape().end())};
+}
+
+absl::Cord CordOf(const Tensor& tensor) {
+  const std::string_view bytes(reinterpret_cast<const char*>(tensor.buffer.data()),
+                               tensor.spec.bytes());
+  return absl::MakeCordFromExternal(bytes, [keep_alive = tensor.buffer] {});
+}
 
 bool IsTyped(const v1::Tensor& message) { return TypedValuesIn(message) > 0; }
 
@@ -62,10 +74,7 @@ absl::StatusOr<TensorSpec> SpecOf(const v1::Tensor& message) {
     return absl::InvalidArgumentError(
         "only one of data, values, int_values and uint_values may be set");
   }
-  ABSL_RETURN_IF_ERROR(CheckedElementCount(message.shape()).status());
-  TensorSpec spec;
-  ABSL_ASSIGN_OR_RETURN(spec.dtype, DTypeIn(message));
-  spec.shape.assign(message.shape().begin(), message.shape().end());
+  ABSL_ASSIGN_OR_RETURN(TensorSpec spec, DeclaredSpecOf(message));
   if (spec.shape.empty()) {
     const int64_t elements = TypedValuesIn(message) / TypedValueCount(spec);
     if (elements > 1) spec.shape = {elements};
@@ -100,9 +109,7 @@ absl::StatusOr<Tensor> FromMessage(const v1::Tensor& message) {
 
 void ToMessage(const Tensor& tensor, v1::Tensor* message) {
   SetSpec(tensor.spec, message);
-  const std::string_view bytes(reinterpret_cast<const char*>(tensor.buffer.data()),
-                               tensor.spec.bytes());
-  message->set_data(absl::MakeCordFromExternal(bytes, [keep_alive = tensor.buffer] {}));
+  message->set_data(CordOf(tensor));
 }
 
 void ToTypedMessage(const Tensor& tensor, v1::Tensor* message) {

@@ -17,6 +17,14 @@ bool IsTyped(const v1::Tensor& message);
 // Checks the dtype, the shape and the count of elements. Allocates nothing.
 absl::StatusOr<TensorSpec> SpecOf(const v1::Tensor& message);
 
+// The dtype and shape as they stand, whatever the elements.
+absl::StatusOr<TensorSpec> DeclaredSpecOf(const v1::Tensor& message);
+
+void SetSpec(const TensorSpec& spec, v1::Tensor* message);
+
+// The bytes of a host tensor, which it shares.
+absl::Cord CordOf(const Tensor& tensor);
+
 // Copies the elements to `spec.bytes()` bytes of host memory; `spec` is SpecOf(message). Fails for
 // a typed value that the dtype cannot hold.
 absl::Status CopyElements(const v1::Tensor& message, const TensorSpec& spec, std::byte* out);

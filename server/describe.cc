@@ -47,6 +47,8 @@ v1::GetServerInfoResponse DescribeServer(const Engine& engine) {
   limits.set_rank(kMaxRank);
   limits.set_work_elements(kMaxElements);
   limits.set_typed_values(kMaxTypedValues);
+  limits.set_batch_requests(kMaxBatchRequests);
+  limits.set_kept_tensors(kMaxKeptTensors);
   return response;
 }
 

@@ -1,7 +1,9 @@
-// The way of one EvaluateRequest: compile, reserve memory, place, copy in, and later reply.
+// The way of requests that come whole: compile, reserve memory, place, copy in, and later reply.
 #pragma once
 
 #include <memory>
+#include <utility>
+#include <vector>
 
 #include "absl/functional/any_invocable.h"
 #include "absl/status/statusor.h"
@@ -10,23 +12,29 @@
 
 namespace lanewise::server {
 
-struct Reply {
-  v1::EvaluateResponse message;
-  // To be kept until the message has been sent.
-  MemoryBudget::Grant memory;
+// Gets the memory to keep until the response has been sent, or the failure.
+using Respond = absl::AnyInvocable<void(absl::StatusOr<MemoryBudget::Grant>) &&>;
+
+// The requests of one message, whose replies share one message too.
+class Admission {
+ public:
+  Admission(const Engine& engine, const Interest& interest)
+      : engine_(engine), interest_(interest), reply_room_(engine.limits.message_bytes) {}
+
+  // Checks a request and copies its tensors in; it then needs `request` no more. Unless this fails,
+  // `response` is filled and `respond` called once, on any thread, after Submit.
+  absl::Status Add(const v1::EvaluateRequest& request, v1::EvaluateResponse& response,
+                   Respond respond);
+
+  void Submit() &&;
+
+ private:
+  absl::Status CheckReply(size_t bytes, bool typed) const;
+
+  const Engine& engine_;
+  const Interest& interest_;
+  size_t reply_room_;
+  absl::InlinedVector<std::pair<DeviceQueue*, std::vector<std::unique_ptr<Task>>>, 2> tasks_;
 };
-
-using Respond = absl::AnyInvocable<void(absl::StatusOr<Reply>) &&>;
-
-// A request that no longer needs its message.
-struct Admitted {
-  DeviceQueue* queue;
-  std::unique_ptr<Task> task;
-};
-
-// Checks the request and copies its tensors in. Once the task has been submitted to its queue,
-// `respond` is called once, on any thread; after a failure here it is not.
-absl::StatusOr<Admitted> Admit(const Engine& engine, const v1::EvaluateRequest& request,
-                               const Interest& interest, Respond respond);
 
 }  // namespace lanewise::server

@@ -29,6 +29,12 @@ class MemoryBudget {
       if (bytes < bytes_) budget_->used_ -= std::exchange(bytes_, bytes) - bytes;
     }
 
+    // Moves `bytes` of its bytes into a grant of their own.
+    Grant Split(size_t bytes) {
+      bytes_ -= bytes;
+      return {budget_, bytes};
+    }
+
    private:
     friend class MemoryBudget;
     Grant(MemoryBudget* budget, size_t bytes) : budget_(budget), bytes_(bytes) {}
@@ -41,6 +47,9 @@ class MemoryBudget {
 
   // RESOURCE_EXHAUSTED if `bytes` can never fit, UNAVAILABLE if they do not fit now.
   absl::StatusOr<Grant> Reserve(size_t bytes);
+
+  // Makes a grant of this budget at least `bytes`; fails as Reserve does.
+  absl::Status GrowTo(size_t bytes, Grant& grant);
 
   size_t used() const { return used_; }
 

@@ -10,25 +10,35 @@
 namespace lanewise::server {
 namespace {
 
-// Turns "1.5GiB", "512Mi" or "2GB" into bytes, as Kubernetes reads them.
+// The bytes in "1.5GiB", "512Mi" or "2GB", read as Kubernetes does; NaN for other text.
+double BytesIn(const std::string& text) {
+  char* rest = nullptr;
+  const double number = std::strtod(text.c_str(), &rest);
+  std::string unit = absl::AsciiStrToLower(absl::StripAsciiWhitespace(rest));
+  if (unit.ends_with('b')) unit.pop_back();
+  if (unit.empty()) return number;
+  const size_t prefix = std::string_view("kmgt").find(unit[0]);
+  if (prefix == std::string_view::npos || (unit.size() > 1 && unit.substr(1) != "i")) return NAN;
+  return number * std::pow(unit.size() > 1 ? 1024 : 1000, prefix + 1);
+}
+
 CLI::Validator ByteSize(double least, double most, const std::string& range) {
   const auto convert = [=](std::string& text) -> std::string {
-    std::map<std::string, double> units = {{"b", 1}};
-    int power = 0;
-    for (const std::string prefix : {"k", "m", "g", "t"}) {
-      ++power;
-      units[prefix] = units[prefix + "b"] = std::pow(1000, power);
-      units[prefix + "i"] = units[prefix + "ib"] = std::pow(1024, power);
-    }
-    std::string error = CLI::AsNumberWithUnit(units)(text);
-    if (!error.empty()) return "expected a size such as 512MiB or 2GiB";
-    double bytes = 0;
-    if (!CLI::detail::lexical_cast(text, bytes) || !(bytes >= least && bytes <= most))
-      return "must be " + range;
+    const double bytes = BytesIn(text);
+    if (!(bytes >= least && bytes <= most)) return "expected a size such as 512MiB, " + range;
     text = std::to_string(static_cast<size_t>(bytes));
     return "";
   };
   return {convert, "SIZE"};
+}
+
+void AddDuration(CLI::App& app, const std::string& flag, absl::Duration& value,
+                 const std::string& help) {
+  const auto set = [flag, &value](const std::string& text) {
+    if (!absl::ParseDuration(text, &value) || value <= absl::ZeroDuration())
+      throw CLI::ValidationError(flag, "expected a duration such as 30s");
+  };
+  app.add_option_function<std::string>(flag, set, help)->default_str(absl::FormatDuration(value));
 }
 
 void AddFlags(CLI::App& app, Options& options) {
@@ -44,22 +54,17 @@ void AddFlags(CLI::App& app, Options& options) {
   app.add_option("--cpu-threads", options.cpu_threads, "Threads that compute; 0 for the CPU quota")
       ->check(CLI::Range(0, 4096));
   app.add_option("--cpu-target", options.cpu_target, "auto, avx512, avx2, neon or portable");
-  app.add_option("--memory-limit", options.memory_limit, "For inputs, outputs and unsent replies")
+  app.add_option("--memory-limit", options.memory_limit,
+                 "For inputs, outputs, kept tensors and unsent replies")
       ->transform(ByteSize(0x1p20, 0x1p50, "at least 1MiB"))
       ->default_str("half of the memory");
   app.add_option("--stream-window", options.stream_window,
                  "What a call may send before it is read; raise it for long round trips")
       ->transform(ByteSize(0x1p16, 0x1p30, "from 64KiB to 1GiB"))
       ->default_str("1MiB");
-  const auto set_timeout = [&](const std::string& text) {
-    if (!absl::ParseDuration(text, &options.read_timeout) ||
-        options.read_timeout <= absl::ZeroDuration()) {
-      throw CLI::ValidationError("--read-timeout", "expected a duration such as 30s");
-    }
-  };
-  app.add_option_function<std::string>("--read-timeout", set_timeout,
-                                       "How long a request may take to arrive")
-      ->default_str(absl::FormatDuration(options.read_timeout));
+  AddDuration(app, "--read-timeout", options.read_timeout, "How long a request may take to arrive");
+  AddDuration(app, "--stream-timeout", options.stream_timeout,
+              "How long a stream may be idle before it and its kept tensors go");
 }
 
 }  // namespace

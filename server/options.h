@@ -20,6 +20,7 @@ struct Options {
   size_t memory_limit = 0;
   size_t stream_window = 1 << 20;
   absl::Duration read_timeout = absl::Seconds(30);
+  absl::Duration stream_timeout = absl::Minutes(10);
 };
 
 // The options, or the exit code after it has printed help, the version or an error.

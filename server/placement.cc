@@ -26,11 +26,17 @@ absl::StatusOr<DeviceQueue*> Placement::Choose(Job& job, std::optional<DeviceKin
     best = queue.get();
     soonest = time;
   }
-  if (best == nullptr) {
-    return absl::FailedPreconditionError(
-        absl::StrCat("the request asks for CUDA, but ", no_gpu_.message()));
-  }
+  if (best == nullptr) return NoGpu();
   return kind || best->backend().TryPrepare(job) ? best : &cpu();
+}
+
+DeviceQueue* Placement::NextGpu() const {
+  return queues_.size() == 1 ? nullptr : queues_[1 + turn_++ % (queues_.size() - 1)].get();
+}
+
+absl::Status Placement::NoGpu() const {
+  return absl::FailedPreconditionError(
+      absl::StrCat("the request asks for CUDA, but ", no_gpu_.message()));
 }
 
 void Placement::LogDevices() const {

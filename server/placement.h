@@ -1,6 +1,7 @@
 // Chooses a device for each job. Every choice gives the same bits, so only time matters.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -26,6 +27,12 @@ class Placement {
   // Whether a job that was chosen for so may run on the CPU instead.
   bool IsFree(std::optional<DeviceKind> wanted) const { return !wanted && !preferred_; }
 
+  // Each GPU in turn; null if there is none.
+  DeviceQueue* NextGpu() const;
+
+  // The failure of a request for CUDA where there is none.
+  absl::Status NoGpu() const;
+
   // Logs the devices, or why there is no GPU.
   void LogDevices() const;
 
@@ -36,6 +43,7 @@ class Placement {
   std::vector<std::unique_ptr<DeviceQueue>> queues_;
   const std::optional<DeviceKind> preferred_;
   const absl::Status no_gpu_;
+  mutable std::atomic<size_t> turn_ = 0;
 };
 
 }  // namespace lanewise::server

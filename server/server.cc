@@ -20,7 +20,7 @@
 namespace lanewise::server {
 namespace {
 
-constexpr auto kGateTick = std::chrono::milliseconds(50);
+constexpr auto kTick = std::chrono::milliseconds(100);
 constexpr auto kDrainTime = std::chrono::seconds(20);
 
 // Messages being read take at most the memory limit again, and calls that wait half as much.
@@ -77,9 +77,13 @@ Server::Server(const Options& options, const Limits& limits, Address address,
       metrics_(memory_),
       placement_(std::move(placement)),
       engine_{limits_, gate_, compiler_, memory_, *placement_, metrics_},
-      service_(MakeTensorService(engine_)),
-      gate_keeper_([this](const std::stop_token& stop) {
-        for (; !stop.stop_requested(); std::this_thread::sleep_for(kGateTick)) gate_.ExpelOverdue();
+      streams_(engine_, options.stream_timeout),
+      service_(MakeTensorService(engine_, streams_)),
+      timekeeper_([this](const std::stop_token& stop) {
+        for (; !stop.stop_requested(); std::this_thread::sleep_for(kTick)) {
+          gate_.ExpelOverdue();
+          streams_.AbortIdle();
+        }
       }) {}
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const Options& options) {
@@ -129,6 +133,7 @@ Server::~Server() {
   ready_ = false;
   if (grpc_ == nullptr) return;
   grpc_->GetHealthCheckService()->Shutdown();
+  streams_.Drain();
   grpc_->Shutdown(std::chrono::system_clock::now() + kDrainTime);
 }
 

@@ -11,6 +11,7 @@
 #include "server/admin.h"
 #include "server/engine.h"
 #include "server/options.h"
+#include "server/stream/streams.h"
 
 namespace lanewise::server {
 
@@ -39,9 +40,10 @@ class Server {
   Metrics metrics_;
   const std::unique_ptr<Placement> placement_;
   const Engine engine_;
+  Streams streams_;
   const std::unique_ptr<grpc::Service> service_;
   std::atomic<bool> ready_ = false;
-  std::jthread gate_keeper_;
+  std::jthread timekeeper_;
   std::unique_ptr<Admin> admin_;
   std::unique_ptr<grpc::Server> grpc_;
 };

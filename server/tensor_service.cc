@@ -1,41 +1,15 @@
 #include "server/tensor_service.h"
 
+#include <functional>
 #include <utility>
-#include <vector>
 
-#include "absl/status/status_macros.h"
 #include "grpcpp/impl/server_callback_handlers.h"
-#include "server/decode.h"
 #include "server/describe.h"
-#include "server/evaluate.h"
+#include "server/evaluate_calls.h"
 #include "server/unary_call.h"
 
 namespace lanewise::server {
 namespace {
-
-class EvaluateCall final : public UnaryCall {
- public:
-  using UnaryCall::UnaryCall;
-
- private:
-  void Handle(grpc::ByteBuffer& request, Gate::Slot slot) override {
-    absl::StatusOr<Admitted> admitted = DecodeAndAdmit(request);
-    request.Clear();
-    slot.reset();
-    if (!admitted.ok()) return Fail(admitted.status());
-    std::vector<std::unique_ptr<Task>> tasks;
-    tasks.push_back(std::move(admitted->task));
-    admitted->queue->Submit(std::move(tasks));
-  }
-
-  absl::StatusOr<Admitted> DecodeAndAdmit(grpc::ByteBuffer& bytes) {
-    v1::EvaluateRequest request;
-    ABSL_RETURN_IF_ERROR(Decode(bytes, request));
-    return Admit(engine(), request, interest(), [this](absl::StatusOr<Reply> reply) {
-      reply.ok() ? Succeed(reply->message, std::move(reply->memory)) : Fail(reply.status());
-    });
-  }
-};
 
 // The requests of these two have no fields.
 class ListOpsCall final : public UnaryCall {
@@ -63,21 +37,28 @@ class GetServerInfoCall final : public UnaryCall {
 // Registers its methods as generated code does, but all as streams of bytes: see unary_call.h.
 class TensorService final : public grpc::Service {
  public:
-  explicit TensorService(const Engine& engine) : engine_(engine) {
-    Add<EvaluateCall>("/lanewise.v1.TensorService/Evaluate");
-    Add<ListOpsCall>("/lanewise.v1.TensorService/ListOps");
-    Add<GetServerInfoCall>("/lanewise.v1.TensorService/GetServerInfo");
+  TensorService(const Engine& engine, Streams& streams) : engine_(engine) {
+    AddUnary<EvaluateCall>("/lanewise.v1.TensorService/Evaluate");
+    AddUnary<EvaluateBatchCall>("/lanewise.v1.TensorService/EvaluateBatch");
+    AddUnary<ListOpsCall>("/lanewise.v1.TensorService/ListOps");
+    AddUnary<GetServerInfoCall>("/lanewise.v1.TensorService/GetServerInfo");
+    Add("/lanewise.v1.TensorService/EvaluateStream",
+        [&streams](grpc::CallbackServerContext* context) { return streams.Open(*context); });
   }
 
  private:
-  template <class Call>
-  void Add(const char* path) {
+  void Add(const char* path, std::function<RawReactor*(grpc::CallbackServerContext*)> start) {
     using grpc::internal::RpcMethod;
     using Handler = grpc::internal::CallbackBidiHandler<grpc::ByteBuffer, grpc::ByteBuffer>;
     AddMethod(new grpc::internal::RpcServiceMethod(path, RpcMethod::BIDI_STREAMING, nullptr));
-    MarkMethodRawCallback(methods_++, new Handler([this](grpc::CallbackServerContext* context) {
-                            return (new Call(engine_, *context))->Start();
-                          }));
+    MarkMethodRawCallback(methods_++, new Handler(std::move(start)));
+  }
+
+  template <class Call>
+  void AddUnary(const char* path) {
+    Add(path, [this](grpc::CallbackServerContext* context) {
+      return (new Call(engine_, *context))->Start();
+    });
   }
 
   const Engine& engine_;
@@ -86,8 +67,8 @@ class TensorService final : public grpc::Service {
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeTensorService(const Engine& engine) {
-  return std::make_unique<TensorService>(engine);
+std::unique_ptr<grpc::Service> MakeTensorService(const Engine& engine, Streams& streams) {
+  return std::make_unique<TensorService>(engine, streams);
 }
 
 }  // namespace lanewise::server

@@ -5,10 +5,11 @@
 
 #include "grpcpp/impl/service_type.h"
 #include "server/engine.h"
+#include "server/stream/streams.h"
 
 namespace lanewise::server {
 
-// `engine` outlives the service.
-std::unique_ptr<grpc::Service> MakeTensorService(const Engine& engine);
+// The arguments outlive the service.
+std::unique_ptr<grpc::Service> MakeTensorService(const Engine& engine, Streams& streams);
 
 }  // namespace lanewise::server

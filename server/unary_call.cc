@@ -2,8 +2,9 @@
 
 #include <utility>
 
-#include "grpcpp/impl/proto_utils.h"
 #include "proto/status.h"
+#include "server/codec.h"
+#include "server/request.h"
 
 namespace lanewise::server {
 
@@ -28,18 +29,21 @@ void UnaryCall::OnReadDone(bool ok) {
 
 void UnaryCall::Succeed(const google::protobuf::Message& reply, MemoryBudget::Grant memory) {
   memory_ = std::move(memory);
-  bool owned = false;
-  const grpc::Status encoded =
-      grpc::SerializationTraits<google::protobuf::Message>::Serialize(reply, &reply_, &owned);
-  if (!encoded.ok()) return Fail(FromGrpc(encoded));
-  engine_.metrics.CountCall(absl::StatusCode::kOk);
-  StartWriteAndFinish(&reply_, {}, grpc::Status::OK);
+  const absl::Status encoded = Encode(reply, reply_);
+  if (!encoded.ok()) return Fail(encoded);
+  StartWriteAndFinish(&reply_, {}, Conclude(engine_.metrics, context_, absl::OkStatus()));
 }
 
 void UnaryCall::Fail(const absl::Status& status) {
-  if (absl::IsUnavailable(status)) context_.AddTrailingMetadata("grpc-retry-pushback-ms", "50");
-  engine_.metrics.CountCall(status.code());
-  Finish(ToGrpc(status));
+  Finish(Conclude(engine_.metrics, context_, status));
+}
+
+grpc::Status Conclude(Metrics& metrics, grpc::CallbackServerContext& context,
+                      const absl::Status& status) {
+  if (absl::IsUnavailable(status))
+    context.AddTrailingMetadata("grpc-retry-pushback-ms", absl::StrCat(kPushbackMillis));
+  metrics.CountCall(status.code());
+  return ToGrpc(status);
 }
 
 }  // namespace lanewise::server

@@ -15,6 +15,10 @@ namespace lanewise::server {
 
 using RawReactor = grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>;
 
+// Counts a call that ends with `status`, and gives the client any pushback.
+grpc::Status Conclude(Metrics& metrics, grpc::CallbackServerContext& context,
+                      const absl::Status& status);
+
 // Deletes itself once the call is over.
 class UnaryCall : public RawReactor, private Gate::Visitor {
  public:

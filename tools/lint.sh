@@ -10,7 +10,7 @@ lint() {
   if [[ ${1:-} == --fix ]]; then
     sources '*.h' '*.cc' '*.cuh' | xargs -0 clang-format -i
     buf format --write
-    ruff check --fix --quiet || true
+    ruff check --fix-only --quiet
     ruff format --quiet
     return
   fi

@@ -79,6 +79,7 @@ std::string Describe(const ops::Op& op) {
     operands.push_back(absl::StrCat(kind, ",", op.domain[i].low, ",", op.domain[i].high));
     places.push_back(absl::StrCat("{", i, "}"));
   }
+  const ops::Function* function = ops::FindFunction(NameOf(op));
   std::vector<std::string_view> dtypes;
   for (const DTypeInfo& info : kDTypes) {
     if (op.dtypes.Contains(info.dtype)) dtypes.push_back(info.name);
@@ -86,7 +87,7 @@ std::string Describe(const ops::Op& op) {
   return absl::StrJoin(
       std::vector<std::string>{
           std::string(op.formula), std::string(ops::FamilyOf(op)), absl::StrJoin(op.forms, ";"),
-          absl::StrJoin(ops::FindFunction(NameOf(op))->aliases, " "), std::string(op.summary),
+          function == nullptr ? "" : absl::StrJoin(function->aliases, " "), std::string(op.summary),
           ops::AccuracyText(op), IsCallable(op) ? CallOf(op, places) : "",
           absl::StrJoin(operands, " "), absl::StrJoin(dtypes, " "), op.to_float ? "to_float" : ""},
       "\t");

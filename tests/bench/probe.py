@@ -53,7 +53,8 @@ class Row:
 
     @property
     def name(self) -> str:
-        return self.forms[0].partition("(")[0]
+        """Empty for a second result, which has no forms."""
+        return self.forms[0].partition("(")[0] if self.forms else ""
 
 
 def rows() -> list[Row]:

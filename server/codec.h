@@ -1,4 +1,4 @@
-// Parses a request's bytes. Tensor data is shared with them, not copied.
+// Between messages and their bytes. Tensor data is shared by both, not copied.
 #pragma once
 
 #include "absl/status/status.h"
@@ -6,6 +6,8 @@
 #include "grpcpp/support/byte_buffer.h"
 
 namespace lanewise::server {
+
+absl::Status Encode(const google::protobuf::Message& message, grpc::ByteBuffer& bytes);
 
 // Consumes `bytes`. A message with too many fields, which would be far larger once parsed, is
 // refused before that with RESOURCE_EXHAUSTED.

@@ -1,11 +1,14 @@
-#include "server/decode.h"
+#include "server/codec.h"
 
 #include <cstdint>
 
+#include "absl/cleanup/cleanup.h"
 #include "google/protobuf/io/coded_stream.h"
 #include "google/protobuf/wire_format_lite.h"
+#include "grpcpp/impl/proto_utils.h"
 #include "grpcpp/support/proto_buffer_reader.h"
 #include "kernels/expr/limits.h"
+#include "proto/status.h"
 #include "server/limits.h"
 
 namespace lanewise::server {
@@ -16,8 +19,8 @@ using google::protobuf::FieldDescriptor;
 using google::protobuf::internal::WireFormatLite;
 using google::protobuf::io::CodedInputStream;
 
-// Even if each grows a hundredfold, that is a few megabytes.
-constexpr int64_t kMaxFields = 1 << 15;
+// Enough for a full batch. Even if each grows a hundredfold, that is some megabytes.
+constexpr int64_t kMaxFields = 1 << 17;
 
 // Walks over the wire format, and stops once a count is over its limit.
 class FieldCounter {
@@ -79,7 +82,14 @@ absl::Status Malformed(const google::protobuf::Message& message) {
 
 }  // namespace
 
+absl::Status Encode(const google::protobuf::Message& message, grpc::ByteBuffer& bytes) {
+  bool owned = false;
+  return FromGrpc(
+      grpc::SerializationTraits<google::protobuf::Message>::Serialize(message, &bytes, &owned));
+}
+
 absl::Status Decode(grpc::ByteBuffer& bytes, google::protobuf::Message& message) {
+  const absl::Cleanup consume = [&] { bytes.Clear(); };
   // A field takes at least two bytes, so a short message needs no count.
   if (bytes.Length() > 2 * kMaxFields) {
     grpc::ProtoBufferReader reader(&bytes);
@@ -87,12 +97,8 @@ absl::Status Decode(grpc::ByteBuffer& bytes, google::protobuf::Message& message)
     if (!counter.Count(*message.GetDescriptor()))
       return counter.Status().ok() ? Malformed(message) : counter.Status();
   }
-  bool parsed = false;
-  {
-    grpc::ProtoBufferReader reader(&bytes);
-    parsed = reader.status().ok() && message.ParseFromZeroCopyStream(&reader);
-  }
-  bytes.Clear();
+  grpc::ProtoBufferReader reader(&bytes);
+  const bool parsed = reader.status().ok() && message.ParseFromZeroCopyStream(&reader);
   return parsed ? absl::OkStatus() : Malformed(message);
 }
 

@@ -1,0 +1,61 @@
+#include "server/stream/kept.h"
+
+#include <algorithm>
+
+#include "absl/status/status_macros.h"
+#include "kernels/expr/limits.h"
+#include "kernels/tensor/text.h"
+
+namespace lanewise::server {
+
+absl::StatusOr<std::shared_ptr<const Kept>> KeptTensors::Find(std::string_view name) const {
+  const auto found = tensors_.find(name);
+  if (found == tensors_.end())
+    return absl::NotFoundError("this stream keeps no tensor named " + Quoted(name));
+  return found->second;
+}
+
+absl::Status KeptTensors::Drop(std::string_view name) {
+  return tensors_.erase(name) > 0 ? absl::OkStatus() : Find(name).status();
+}
+
+absl::Status KeptTensors::CheckRoomFor(absl::Span<const std::string> names) const {
+  constexpr size_t kLongestName = 256;
+  size_t count = tensors_.size();
+  for (const std::string& name : names) {
+    if (name.empty()) return absl::InvalidArgumentError("a kept tensor needs a name");
+    if (name.size() > kLongestName)
+      return expr::OverLimit("a kept tensor's name", kLongestName, "bytes");
+    if (std::ranges::count(names, name) > 1)
+      return absl::InvalidArgumentError("two outputs are to be kept as " + Quoted(name));
+    count += tensors_.contains(name) ? 0 : 1;
+  }
+  return count <= kMaxKeptTensors ? absl::OkStatus()
+                                  : expr::OverLimit("the stream", kMaxKeptTensors, "kept tensors");
+}
+
+absl::StatusOr<DeviceQueue*> KeptTensors::Home(std::optional<DeviceKind> wanted) const {
+  if (gpu_ == nullptr && wanted == DeviceKind::kCuda) return placement_.NoGpu();
+  return gpu_ == nullptr || wanted == DeviceKind::kCpu ? &placement_.cpu() : gpu_;
+}
+
+absl::Status CopyInto(Backend& backend, absl::Cord bytes, const Buffer& buffer, size_t offset) {
+  if (buffer.location().kind != Location::Kind::kDevice) {
+    absl::CopyCordToSpan(bytes, {reinterpret_cast<char*>(buffer.data()) + offset, bytes.size()});
+    return absl::OkStatus();
+  }
+  // The pieces of a Cord are too small to go to the GPU one by one.
+  constexpr size_t kStageBytes = 2 << 20;
+  ABSL_ASSIGN_OR_RETURN(const Buffer stage,
+                        backend.AllocateHost(std::min(bytes.size(), kStageBytes)));
+  while (!bytes.empty()) {
+    const size_t size =
+        absl::CopyCordToSpan(bytes, {reinterpret_cast<char*>(stage.data()), stage.size()});
+    ABSL_RETURN_IF_ERROR(backend.Copy(stage.data(), buffer.data() + offset, size));
+    bytes.RemovePrefix(size);
+    offset += size;
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace lanewise::server
