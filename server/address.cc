@@ -10,8 +10,9 @@
 namespace lanewise::server {
 
 absl::StatusOr<Address> Address::Parse(std::string_view text) {
-  if (std::string_view path = text; absl::ConsumePrefix(&path, "unix:") && !path.empty())
+  if (std::string_view path = text; absl::ConsumePrefix(&path, "unix:") && !path.empty()) {
     return Address{.path = std::string(path)};
+  }
   const size_t colon = text.rfind(':');
   std::string_view host = text.substr(0, colon);
   const bool bracketed = host.starts_with('[') && host.ends_with(']');
@@ -27,8 +28,9 @@ absl::StatusOr<Address> Address::Parse(std::string_view text) {
 
 bool Address::IsLocal() const {
   if (IsUnix() || host == "localhost") return true;
-  if (in_addr v4; inet_pton(AF_INET, host.c_str(), &v4) == 1)
+  if (in_addr v4; inet_pton(AF_INET, host.c_str(), &v4) == 1) {
     return ntohl(v4.s_addr) >> 24 == IN_LOOPBACKNET;
+  }
   in6_addr v6;
   return inet_pton(AF_INET6, host.c_str(), &v6) == 1 && IN6_IS_ADDR_LOOPBACK(&v6);
 }

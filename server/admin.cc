@@ -75,8 +75,9 @@ void Admin::Answer(evhttp_request* request) const {
   const char* found = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
   const std::string_view path = found == nullptr ? "" : found;
   if (path == "/metrics") return Send(request, HTTP_OK, sources_.metrics());
-  if (path == "/livez" || (path == "/readyz" && sources_.ready()))
+  if (path == "/livez" || (path == "/readyz" && sources_.ready())) {
     return Send(request, HTTP_OK, "ok\n");
+  }
   if (path == "/readyz") return Send(request, HTTP_SERVUNAVAIL, "not ready\n");
   Send(request, HTTP_NOTFOUND, "there are /metrics, /livez and /readyz\n");
 }

@@ -46,8 +46,9 @@ class FieldCounter {
   absl::Status Status() const {
     if (fields_ > kMaxFields) return expr::OverLimit("the message", kMaxFields, "fields");
     // The sizes of shapes are among them.
-    if (values_ > kMaxTypedValues + kMaxFields)
+    if (values_ > kMaxTypedValues + kMaxFields) {
       return expr::OverLimit("the message", kMaxTypedValues, "typed values");
+    }
     return absl::OkStatus();
   }
 
@@ -94,8 +95,9 @@ absl::Status Decode(grpc::ByteBuffer& bytes, google::protobuf::Message& message)
   if (bytes.Length() > 2 * kMaxFields) {
     grpc::ProtoBufferReader reader(&bytes);
     FieldCounter counter(&reader);
-    if (!counter.Count(*message.GetDescriptor()))
+    if (!counter.Count(*message.GetDescriptor())) {
       return counter.Status().ok() ? Malformed(message) : counter.Status();
+    }
   }
   grpc::ProtoBufferReader reader(&bytes);
   const bool parsed = reader.status().ok() && message.ParseFromZeroCopyStream(&reader);

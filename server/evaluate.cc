@@ -63,8 +63,9 @@ absl::StatusOr<DeviceQueue*> Place(const Placement& placement, std::optional<Dev
 }  // namespace
 
 absl::Status Admission::CheckReply(size_t bytes, bool typed) const {
-  if (typed && bytes > kMaxTypedValues * kTypedValueBytes)
+  if (typed && bytes > kMaxTypedValues * kTypedValueBytes) {
     return expr::OverLimit("the reply", kMaxTypedValues, "typed values");
+  }
   if (bytes <= reply_room_) return absl::OkStatus();
   const size_t limit = engine_.limits.message_bytes;
   return expr::OverLimit(absl::StrCat("the reply of ", bytes + limit - reply_room_, " bytes"),
@@ -93,8 +94,9 @@ absl::Status Admission::Add(const v1::EvaluateRequest& request, v1::EvaluateResp
   }
   reply_room_ -= task->reply_bytes;
   auto* group = std::ranges::find(tasks_, queue, &decltype(tasks_)::value_type::first);
-  if (group == tasks_.end())
+  if (group == tasks_.end()) {
     group = &tasks_.emplace_back(queue, std::vector<std::unique_ptr<Task>>());
+  }
   group->second.push_back(std::move(task));
   return absl::OkStatus();
 }

@@ -37,8 +37,9 @@ absl::Status EvaluateBatchCall::Admit(grpc::ByteBuffer& bytes, Admission& admiss
   google::protobuf::Arena arena;
   auto& batch = *google::protobuf::Arena::Create<v1::EvaluateBatchRequest>(&arena);
   ABSL_RETURN_IF_ERROR(Decode(bytes, batch));
-  if (batch.requests_size() > kMaxBatchRequests)
+  if (batch.requests_size() > kMaxBatchRequests) {
     return expr::OverLimit("the batch", kMaxBatchRequests, "requests");
+  }
   memory_.resize(batch.requests_size());
   unfinished_ += batch.requests_size();
   for (int i = 0; i < batch.requests_size(); ++i) {

@@ -64,8 +64,9 @@ void Gate::ExpelOverdue() {
   {
     const Lock lock(mutex_);
     const absl::Time now = now_();
-    while (!waiting_.empty() && waiting_.front()->deadline_ <= now)
+    while (!waiting_.empty() && waiting_.front()->deadline_ <= now) {
       refused.splice(refused.end(), waiting_, waiting_.begin());
+    }
     while (!reading_.empty() && reading_.front()->deadline_ <= now) {
       reading_.front()->reading_ = false;
       stalled.splice(stalled.end(), reading_, reading_.begin());

@@ -20,8 +20,9 @@ absl::Status MemoryBudget::GrowTo(size_t bytes, Grant& grant) {
   const size_t more = bytes - grant.bytes_;
   size_t used = used_;
   do {
-    if (more > limit_ - used)
+    if (more > limit_ - used) {
       return absl::UnavailableError("the server's memory is in use; retry shortly");
+    }
   } while (!used_.compare_exchange_weak(used, used + more));
   grant.bytes_ = bytes;
   return absl::OkStatus();

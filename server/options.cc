@@ -35,8 +35,9 @@ CLI::Validator ByteSize(double least, double most, const std::string& range) {
 void AddDuration(CLI::App& app, const std::string& flag, absl::Duration& value,
                  const std::string& help) {
   const auto set = [flag, &value](const std::string& text) {
-    if (!absl::ParseDuration(text, &value) || value <= absl::ZeroDuration())
+    if (!absl::ParseDuration(text, &value) || value <= absl::ZeroDuration()) {
       throw CLI::ValidationError(flag, "expected a duration such as 30s");
+    }
   };
   app.add_option_function<std::string>(flag, set, help)->default_str(absl::FormatDuration(value));
 }

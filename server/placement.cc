@@ -10,8 +10,9 @@ namespace lanewise::server {
 Placement::Placement(std::vector<std::unique_ptr<Backend>> backends,
                      std::optional<DeviceKind> preferred, absl::Status no_gpu)
     : preferred_(preferred), no_gpu_(std::move(no_gpu)) {
-  for (std::unique_ptr<Backend>& backend : backends)
+  for (std::unique_ptr<Backend>& backend : backends) {
     queues_.push_back(std::make_unique<DeviceQueue>(std::move(backend)));
+  }
 }
 
 absl::StatusOr<DeviceQueue*> Placement::Choose(Job& job, std::optional<DeviceKind> wanted) const {

@@ -41,24 +41,27 @@ absl::StatusOr<expr::Plan> PlanOf(expr::Compiler& compiler, const v1::EvaluateRe
     shapes.push_back(input.spec.shape);
   }
   for (const auto& [name, value] : request.scalars()) signature.scalars.push_back({name, value});
-  for (const auto& [name, value] : request.int_scalars())
+  for (const auto& [name, value] : request.int_scalars()) {
     signature.scalars.push_back({name, value});
+  }
   std::ranges::sort(signature.scalars, {}, &expr::Signature::Scalar::name);
   ABSL_ASSIGN_OR_RETURN(auto program, compiler.Compile(request.expression(), signature));
   return expr::MakePlan(std::move(program), shapes);
 }
 
 absl::StatusOr<std::optional<DeviceKind>> WantedDevice(v1::Device device) {
-  if (!v1::Device_IsValid(device))
+  if (!v1::Device_IsValid(device)) {
     return absl::InvalidArgumentError(absl::StrCat("unknown device number ", device));
+  }
   if (device == v1::DEVICE_UNSPECIFIED) return std::nullopt;
   return static_cast<DeviceKind>(device);
 }
 
 size_t ReplyBytes(absl::Span<const TensorSpec> outputs, bool typed) {
   size_t bytes = 0;
-  for (const TensorSpec& output : outputs)
+  for (const TensorSpec& output : outputs) {
     bytes += typed ? TypedValueCount(output) * kTypedValueBytes : output.bytes();
+  }
   return bytes;
 }
 

@@ -10,8 +10,9 @@ namespace lanewise::server {
 
 UnaryCall::UnaryCall(const Engine& engine, grpc::CallbackServerContext& context)
     : engine_(engine), context_(context) {
-  if (context.deadline() != std::chrono::system_clock::time_point::max())
+  if (context.deadline() != std::chrono::system_clock::time_point::max()) {
     interest_.deadline = absl::FromChrono(context.deadline());
+  }
 }
 
 RawReactor* UnaryCall::Start() {
@@ -40,8 +41,9 @@ void UnaryCall::Fail(const absl::Status& status) {
 
 grpc::Status Conclude(Metrics& metrics, grpc::CallbackServerContext& context,
                       const absl::Status& status) {
-  if (absl::IsUnavailable(status))
+  if (absl::IsUnavailable(status)) {
     context.AddTrailingMetadata("grpc-retry-pushback-ms", absl::StrCat(kPushbackMillis));
+  }
   metrics.CountCall(status.code());
   return ToGrpc(status);
 }

@@ -26,8 +26,9 @@ double Nanoseconds(const Target& target, const expr::PassPlan& planned) {
 absl::StatusOr<Slots> SlotsOf(const Job& job) {
   Slots slots = job.buffers;
   for (const Buffer& buffer : slots) {
-    if (buffer.location().kind == Location::Kind::kDevice)
+    if (buffer.location().kind == Location::Kind::kDevice) {
       return absl::InvalidArgumentError("the CPU cannot reach a tensor in GPU memory");
+    }
   }
   for (const TensorSpec& spec : job.plan.temporaries()) {
     ABSL_ASSIGN_OR_RETURN(slots.emplace_back(), Buffer::OnHost(spec.bytes()));
@@ -99,8 +100,9 @@ class SlicedJob {
 absl::Duration WorkOf(const Target& target, const expr::Plan& plan) {
   constexpr double kPerPass = 300;
   double nanoseconds = 0;
-  for (const expr::PassPlan& planned : plan.passes)
+  for (const expr::PassPlan& planned : plan.passes) {
     nanoseconds += kPerPass + Nanoseconds(target, planned);
+  }
   return absl::Nanoseconds(static_cast<int64_t>(nanoseconds));
 }
 
@@ -110,8 +112,9 @@ void Execute(const Target& target, Job& job) {
   for (const expr::PassPlan& planned : job.plan.passes) {
     if (!job.status.ok()) return;
     const Sweep sweep(target, planned, *slots);
-    if (const expr::Instruction* fault = sweep.Run(0, sweep.units()))
+    if (const expr::Instruction* fault = sweep.Run(0, sweep.units())) {
       job.status = job.plan.Fault(*fault);
+    }
   }
 }
 

@@ -109,8 +109,9 @@ void GatherBlock(size_t size, const std::byte* corner, const Block& block, std::
       }
     };
     int64_t column = 0;
-    for (; column + kGroup <= block.columns; column += kGroup)
+    for (; column + kGroup <= block.columns; column += kGroup) {
       copy(column, std::integral_constant<int64_t, kGroup>());
+    }
     copy(column, block.columns - column);
   });
 }

@@ -22,7 +22,10 @@ struct alignas(kMaxLanes) ReductionScratch {
 }  // namespace
 
 Reducer::Reducer(const Target& target, const expr::Store& store, DType dtype)
-    : identity_(store.identity), size_(SizeOf(dtype)), combine_(target.OpLoop(*store.combine, dtype)), unzip_(target.UnzipLoop(size_)) {
+    : identity_(store.identity),
+      size_(SizeOf(dtype)),
+      combine_(target.OpLoop(*store.combine, dtype)),
+      unzip_(target.UnzipLoop(size_)) {
   thread_local const auto scratch = std::make_unique<ReductionScratch>();
   values_ = scratch->values.data();
   padded_ = scratch->padded.data();

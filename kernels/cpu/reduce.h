@@ -17,8 +17,8 @@ class Reducer {
   // Where the values go: up to kReductionGroup of them.
   std::byte* values() const { return values_; }
 
-  // Reduces each of `rows` rows of `columns` values to one. `group` is a power of two, at least 2 and
-  // `columns`, and `rows` times that is at most kReductionGroup.
+  // Reduces each of `rows` rows of `columns` values to one. `group` is a power of two, at least 2
+  // and `columns`, and `rows` times that is at most kReductionGroup.
   void Reduce(int64_t rows, int64_t columns, int64_t group, std::byte* out);
 
  private:

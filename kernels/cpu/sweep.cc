@@ -29,7 +29,8 @@ Sweep::Sweep(const Target& target, const expr::PassPlan& planned, absl::Span<con
       slots_(slots),
       units_(CeilDivide(planned.elements, kUnitElements)) {
   if (planned.reduced_columns > 0) {
-    units_ = CeilDivide(planned.reduced_rows() * planned.groups_in_row(), expr::kReductionGroup / planned.group());
+    units_ = CeilDivide(planned.reduced_rows() * planned.groups_in_row(),
+                        expr::kReductionGroup / planned.group());
   }
   const int64_t columns = planned.shape.back();
   if (columns >= kUnitElements) row_dimension_ = planned.TransposedDimension();
@@ -45,7 +46,8 @@ const expr::Instruction* Sweep::Run(int64_t begin, int64_t end) const {
   if (planned_.reduced_columns > 0) {
     Reducer reducer(target_, planned_.pass->stores[0], planned_.pass->code.back().dtype);
     for (int64_t unit = begin; unit < end; ++unit) RunGroups(runner, reducer, unit);
-  } else if (row_dimension_) { for (int64_t unit = begin; unit < end; ++unit) RunBlock(runner, unit);
+  } else if (row_dimension_) {
+    for (int64_t unit = begin; unit < end; ++unit) RunBlock(runner, unit);
   } else {
     RunFlat(runner, begin * kUnitElements, std::min(end * kUnitElements, planned_.elements));
   }
@@ -74,7 +76,8 @@ void Sweep::RunGroups(TileRunner& runner, Reducer& reducer, int64_t unit) const 
   runner.RedirectStore(reducer.values(), first);
   RunFlat(runner, first, first + rows * columns);
   const size_t size = SizeOf(planned_.pass->code.back().dtype);
-  reducer.Reduce(rows, columns, group, slots_[planned_.store_slots[0]].data() + first_result * size);
+  reducer.Reduce(rows, columns, group,
+                 slots_[planned_.store_slots[0]].data() + first_result * size);
 }
 
 // Seen as [outer, rows, middle, columns], a block has one index of `outer` and one of `middle`.
@@ -119,8 +122,9 @@ void Sweep::RunRows(TileRunner& runner, int64_t corner, int64_t height, int64_t 
   }
   for (int64_t i = 0; i < height; ++i) {
     const int64_t first = corner + i * row_pitch;
-    for (const Staged& stage : staged)
+    for (const Staged& stage : staged) {
       runner.Redirect(stage.load, stage.elements + i * stage.row_bytes, first);
+    }
     runner.Run(first, width, true);
   }
 }

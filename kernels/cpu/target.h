@@ -34,7 +34,9 @@ class Target {
   // Null unless the conversion is direct.
   Loop CastLoop(DType from, DType to) const { return base_->casts[IndexOf(from)][IndexOf(to)]; }
 
-  Unzip UnzipLoop(size_t element_size) const { return base_->unzips[std::countr_zero(element_size)]; }
+  Unzip UnzipLoop(size_t element_size) const {
+    return base_->unzips[std::countr_zero(element_size)];
+  }
 
  private:
   std::string_view name_;

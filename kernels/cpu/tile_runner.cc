@@ -40,8 +40,9 @@ TileRunner::TileRunner(const Target& target, const expr::PassPlan& planned,
       tile_elements_(TileElements(pass_)),
       redirects_(pass_.loads.size()) {
   steps_.reserve(pass_.code.size());
-  for (const expr::Instruction& instruction : pass_.code)
+  for (const expr::Instruction& instruction : pass_.code) {
     steps_.push_back(MakeStep(target, instruction));
+  }
   AssignScratch();
   for (Step& step : steps_) {
     if (step.invariant) Execute(step, {0, kLanes, kLanes, false});
@@ -63,7 +64,9 @@ TileRunner::Step TileRunner::MakeStep(const Target& target, const expr::Instruct
     step.loop = target.CastLoop(instruction.dtype, instruction.dtype);
   } else if (instruction.kind == Kind::kStore) {
     step.invariant = false;
-    if (pass_.stores[instruction.index].step == 1) steps_[instruction.operands[0]].store = instruction.index;
+    if (pass_.stores[instruction.index].step == 1) {
+      steps_[instruction.operands[0]].store = instruction.index;
+    }
   }
   return step;
 }
@@ -166,8 +169,9 @@ Operand TileRunner::Load(const Step& step, const Tile& tile) const {
     const bool whole = tile.count == tile.padded;
     const int64_t stride = layout.strides.back();
     if (step.access == Access::kDense && whole) return {buffer + tile.first * size};
-    if (redirect.elements != nullptr)
+    if (redirect.elements != nullptr) {
       return {redirect.elements + (tile.first - redirect.first) * size};
+    }
     if (step.invariant || (tile.in_one_row && (stride == 0 || (stride == 1 && whole)))) {
       const std::byte* start = buffer + layout.OffsetAt(planned_.shape, tile.first) * size;
       return stride == 0 ? Uniform(step, start) : Operand{start};
@@ -183,8 +187,9 @@ void TileRunner::Store(const Step& step, const Tile& tile) const {
   const expr::Store& store = pass_.stores[step.instruction->index];
   const Operand& value = steps_[step.instruction->operands[0]].value;
   std::byte* out = StoreAddress(step.instruction->index, step.size, tile);
-  if (value.data != out)
+  if (value.data != out) {
     CopyStrided(step.size, value.data, value.uniform ? 0 : 1, tile.count, out, store.step);
+  }
 }
 
 }  // namespace lanewise::cpu

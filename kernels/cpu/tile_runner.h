@@ -56,7 +56,7 @@ class TileRunner {
     bool invariant = false;
     std::byte* scratch = nullptr;
     int store = -1;  // One that the result may be written to directly.
-    Operand value;  // For the current tile.
+    Operand value;   // For the current tile.
   };
 
   struct Redirection {

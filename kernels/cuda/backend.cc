@@ -57,8 +57,9 @@ class CudaBackend final : public Backend {
     constexpr double kLinkBytesPerNanosecond = 25;  // Each way.
     constexpr absl::Duration kLaunchAndWake = absl::Microseconds(60);
     double compute = 0;
-    for (const expr::PassPlan& planned : plan.passes)
+    for (const expr::PassPlan& planned : plan.passes) {
       compute += planned.elements * (planned.pass->cost / instructions_per_nanosecond_);
+    }
     const double link =
         std::max(expr::TotalBytes(plan.inputs()), expr::TotalBytes(plan.outputs())) /
         kLinkBytesPerNanosecond;
@@ -134,8 +135,9 @@ absl::StatusOr<std::unique_ptr<Backend>> MakeBackend(int gpu, Shared& shared) {
 
 absl::StatusOr<std::vector<std::unique_ptr<Backend>>> MakeBackends(const Options& options) {
   int driver = 0;
-  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
     return absl::FailedPreconditionError("no NVIDIA driver is installed");
+  }
   int count = 0;
   absl::Status failure = Check(cudaGetDeviceCount(&count));
   Shared shared{std::make_shared<PinnedPool>(options.pinned_bytes)};
@@ -147,8 +149,9 @@ absl::StatusOr<std::vector<std::unique_ptr<Backend>>> MakeBackends(const Options
     ABSL_LOG_IF(WARNING, count > 1 && !backend.ok())
         << "GPU " << gpu << " is left out: " << backend.status().message();
   }
-  if (backends.empty())
+  if (backends.empty()) {
     return absl::FailedPreconditionError(failure.ok() ? "no GPU is visible" : failure.message());
+  }
   return backends;
 }
 

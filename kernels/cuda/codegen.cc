@@ -75,11 +75,13 @@ class Writer {
     for (size_t i = 0; i < pass_.code.size(); ++i) WriteInstruction(i);
     const ops::Op* combine = pass_.stores[0].combine;
     if (combine != nullptr) families_.insert(ops::FamilyOf(*combine));
-    std::string includes = absl::StrCat("#include \"kernels/cuda/device/", combine == nullptr ? "move" : "reduce", ".cuh\"\n");
+    std::string includes = absl::StrCat("#include \"kernels/cuda/device/",
+                                        combine == nullptr ? "move" : "reduce", ".cuh\"\n");
     for (const std::string_view family : families_) {
       SubstituteAndAppend(&includes, "#include \"kernels/math/$0.h\"\n", family);
     }
-    return absl::Substitute(kSkeleton, includes, kKernelName, layout_.TableWords(), layout_.words, Body(combine));
+    return absl::Substitute(kSkeleton, includes, kKernelName, layout_.TableWords(), layout_.words,
+                            Body(combine));
   }
 
  private:
@@ -87,11 +89,16 @@ class Writer {
     const std::string elements = absl::Substitute(kElements, before_, body_);
     const char* index = shape_.wide ? "uint64" : "uint32";
     if (combine != nullptr) {
-      return absl::Substitute(kReducing, TypeName(pass_.code.back().dtype), combine->formula, index, shape_.vector,
-                              layout_.blocks, layout_.stores, results_, elements, pass_.code.size() - 1);
+      return absl::Substitute(kReducing, TypeName(pass_.code.back().dtype), combine->formula, index,
+                              shape_.vector, layout_.blocks, layout_.stores, results_, elements,
+                              pass_.code.size() - 1);
     }
-    const std::string rows = shape_.transposed ? absl::Substitute(", words[$0], words[$1]", layout_.blocks, layout_.blocks + 1) : "";
-    return absl::Substitute(kElementwise, index, shape_.vector, shape_.groups, shape_.transposed, rows, results_, elements, after_);
+    const std::string rows =
+        shape_.transposed
+            ? absl::Substitute(", words[$0], words[$1]", layout_.blocks, layout_.blocks + 1)
+            : "";
+    return absl::Substitute(kElementwise, index, shape_.vector, shape_.groups, shape_.transposed,
+                            rows, results_, elements, after_);
   }
 
   void WriteInstruction(size_t position) {
@@ -105,8 +112,9 @@ class Writer {
                           pass_.stores[instruction.index].step, layout_.stores + instruction.index);
       return;
     }
-    if (instruction.CanFault())
+    if (instruction.CanFault()) {
       SubstituteAndAppend(&body_, "    bool fault$0 = false;\n", position);
+    }
     const std::string value = ValueOf(instruction, position);
     SubstituteAndAppend(&body_, "    const auto v$0 = $1;\n", position, value);
     if (instruction.CanFault()) {
@@ -120,9 +128,10 @@ class Writer {
     const std::string_view type = TypeName(instruction.dtype);
     const std::string operands = absl::StrCat("v", absl::StrJoin(instruction.operands, ", v"));
     if (instruction.kind == Kind::kLoad) return LoadOf(instruction);
-    if (instruction.kind == Kind::kConstant)
+    if (instruction.kind == Kind::kConstant) {
       return absl::Substitute("Constant<$0>(words + $1)", type,
                               layout_.constants[instruction.index]);
+    }
     if (instruction.kind == Kind::kBitcast) {
       return absl::Substitute("Reinterpret<$0, $1>($2)", type,
                               TypeName(pass_.code[instruction.operands[0]].dtype), operands);

@@ -27,8 +27,9 @@ bool GainsFromCopy(const expr::Plan& plan, expr::Slot slot) {
     if (std::ranges::count(pass.tables, slot) > 0) return true;
     for (size_t i = 0; i < pass.loads.size(); ++i) {
       if (planned.load_slots[i] == slot &&
-          planned.layouts[i].AccessOver(planned.shape) != Access::kDense)
+          planned.layouts[i].AccessOver(planned.shape) != Access::kDense) {
         return true;
+      }
     }
     const bool scattered = pass.stores[0].step != 1 || planned.TransposedDimension();
     if (scattered && std::ranges::count(planned.store_slots, slot) > 0) return true;
@@ -53,8 +54,9 @@ absl::Status Place(int gpu, DevicePool& device, Placed& placed) {
       continue;
     }
     if (location.kind == Location::Kind::kPinned &&
-        !GainsFromCopy(plan, static_cast<expr::Slot>(i)))
+        !GainsFromCopy(plan, static_cast<expr::Slot>(i))) {
       continue;
+    }
     ABSL_ASSIGN_OR_RETURN(placed.slots[i], device.Allocate(plan.slots[i].bytes()));
     if (i < plan.inputs().size()) {
       ABSL_RETURN_IF_ERROR(

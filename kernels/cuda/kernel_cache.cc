@@ -70,8 +70,9 @@ void KernelCache::Get(const expr::PassPlan& planned, Waiter waiter) {
     } else if (compiling_.contains(key) || compiling_.size() < kMaxPendingCompiles) {
       const auto [entry, is_new] = compiling_.try_emplace(key);
       if (waiter) entry->second.push_back(std::move(waiter));
-      if (is_new)
+      if (is_new) {
         pool_.Post([this, key, pass = *planned.pass, shape] { Compile(key, pass, shape); });
+      }
       return;
     }
   }

@@ -67,8 +67,9 @@ absl::StatusOr<std::byte*> PinnedPool::Reserve(size_t size) {
   // After the lock is gone, since freeing waits for the GPUs.
   const absl::Cleanup free = [&] { std::ranges::for_each(evicted, cudaFreeHost); };
   const Lock lock(mutex_);
-  if (used_bytes_ + size > limit_)
+  if (used_bytes_ + size > limit_) {
     return absl::UnavailableError("the pool of pinned memory is full");
+  }
   used_bytes_ += size;
   if (const auto found = idle_.find(size); found != idle_.end()) {
     idle_bytes_ -= size;

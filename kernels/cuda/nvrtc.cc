@@ -30,8 +30,9 @@ constexpr const char* kHeaderTexts[] = {
 absl::StatusOr<void*> OpenLibrary() {
   const std::string name = absl::StrCat("libnvrtc.so.", CUDART_VERSION / 1000);
   void* library = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr)
+  if (library == nullptr) {
     return absl::FailedPreconditionError(absl::StrCat("NVRTC is missing: ", dlerror()));
+  }
   return library;
 }
 

@@ -42,7 +42,9 @@ KernelShape::KernelShape(const expr::PassPlan& planned)
   const expr::Pass& pass = *planned.pass;
   size_t widest = 1;
   for (const expr::Instruction& instruction : pass.code) {
-    if (instruction.kind == Kind::kStore && planned.reduced_columns == 0) widest = std::max(widest, SizeOf(instruction.dtype));
+    if (instruction.kind == Kind::kStore && planned.reduced_columns == 0) {
+      widest = std::max(widest, SizeOf(instruction.dtype));
+    }
   }
   for (size_t i = 0; i < pass.loads.size(); ++i) {
     const Layout& layout = planned.layouts[i];
@@ -87,11 +89,13 @@ SegmentLayout::SegmentLayout(const expr::Pass& pass, const KernelShape& shape)
   const bool reduces = pass.stores[0].combine != nullptr;
   blocks = reserve(reduces ? device::ReductionGeometry::kWords : shape.transposed ? 2 : 0);
   sizes = reserve(std::max(shape.rank - 1, 0) * device::Divisor::kWords);
-  for (const Access access : shape.access)
+  for (const Access access : shape.access) {
     loads.push_back(reserve(1 + (access == Access::kStrided ? shape.rank : 0)));
+  }
   for (const expr::Instruction& instruction : pass.code) {
-    if (instruction.kind == Kind::kConstant)
+    if (instruction.kind == Kind::kConstant) {
       constants.push_back(reserve((SizeOf(instruction.dtype) + 7) / 8));
+    }
   }
   capacity = std::min(kMaxSegments, (kMaxTableWords - device::kHeaderWords) / words);
 }

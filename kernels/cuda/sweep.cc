@@ -34,7 +34,8 @@ int64_t WriteReduction(const expr::PassPlan& planned, int vector, uint64_t* word
   geometry.columns = planned.reduced_columns;
   geometry.groups_in_row = planned.groups_in_row();
   geometry.log_group = std::countr_zero(group);
-  std::memcpy(&geometry.identity, planned.pass->stores[0].identity.data(), sizeof(geometry.identity));
+  std::memcpy(&geometry.identity, planned.pass->stores[0].identity.data(),
+              sizeof(geometry.identity));
   std::memcpy(words, &geometry, sizeof(geometry));
   return CeilDivide(geometry.rows * geometry.groups_in_row, expr::kReductionGroup / group);
 }
@@ -65,7 +66,9 @@ int64_t Sweep::WriteGeometry(const expr::PassPlan& planned, uint64_t* words) con
     std::memcpy(words + kernel_.layout.sizes + (i - 1) * device::Divisor::kWords, &size,
                 sizeof(size));
   }
-  if (planned.reduced_columns > 0) return WriteReduction(planned, shape.vector, words + kernel_.layout.blocks);
+  if (planned.reduced_columns > 0) {
+    return WriteReduction(planned, shape.vector, words + kernel_.layout.blocks);
+  }
   const int64_t block_elements = device::kBlockThreads * shape.vector * shape.groups;
   if (!shape.transposed) return CeilDivide(planned.elements, block_elements);
   const int64_t pitch = planned.PitchOf(*planned.TransposedDimension());
@@ -83,11 +86,13 @@ void Sweep::WriteOperands(const expr::PassPlan& planned, absl::Span<const Buffer
   for (size_t i = 0; i < pass.loads.size(); ++i) {
     const expr::Load& load = pass.loads[i];
     const Layout& view = planned.layouts[i];
-    words[layout.loads[i]] = load.slot == expr::kNoSlot ? view.offset
-                                                        : AddressOf(slots[planned.load_slots[i]].data()) +
-                                                              view.offset * SizeOf(load.dtype);
-    if (kernel_.shape.access[i] == Access::kStrided)
+    words[layout.loads[i]] =
+        load.slot == expr::kNoSlot
+            ? view.offset
+            : AddressOf(slots[planned.load_slots[i]].data()) + view.offset * SizeOf(load.dtype);
+    if (kernel_.shape.access[i] == Access::kStrided) {
       std::ranges::copy(view.strides, words + layout.loads[i] + 1);
+    }
   }
   for (size_t i = 0; i < pass.tables.size(); ++i) {
     words[layout.tables + 2 * i] = AddressOf(slots[pass.tables[i]].data());
@@ -100,7 +105,8 @@ void Sweep::WriteOperands(const expr::PassPlan& planned, absl::Span<const Buffer
       std::memcpy(words + layout.constants[index], pass.constants[index].data(), size);
     } else if (instruction.kind == expr::Instruction::Kind::kStore) {
       const expr::Store& store = pass.stores[index];
-      words[layout.stores + index] = AddressOf(slots[planned.store_slots[index]].data()) + store.offset * size;
+      words[layout.stores + index] =
+          AddressOf(slots[planned.store_slots[index]].data()) + store.offset * size;
     }
   }
 }

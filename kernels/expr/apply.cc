@@ -27,8 +27,9 @@ bool IsNegative(const Value& literal) { return AsComplex(literal.number).real() 
 
 PromotedOperand Promoted(const Graph& graph, const ops::Op& op, Role role, const Value& value) {
   const bool is_whole = CategoryOf(value.dtype) < Category::kFloat;
-  if (value.IsLiteral())
+  if (value.IsLiteral()) {
     return {op.to_float && is_whole ? DType::kFloat64 : value.dtype, Tier::kLiteral};
+  }
   const bool counts_in_full = graph[value.node].rank > 0 || (role == Role::kCompared && is_whole);
   return {value.dtype, counts_in_full ? Tier::kDimensioned : Tier::kZeroDim};
 }

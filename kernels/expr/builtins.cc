@@ -52,8 +52,9 @@ absl::StatusOr<Dimensions> DistinctDimensionsIn(const Call& call, const Value& t
   const Arguments values = list.IsSequence() ? Arguments(list.items) : Arguments(&list, 1);
   ABSL_ASSIGN_OR_RETURN(Dimensions dimensions, DimensionsIn(call, tensor, values));
   for (const int64_t dimension : dimensions) {
-    if (std::ranges::count(dimensions, dimension) > 1)
+    if (std::ranges::count(dimensions, dimension) > 1) {
       return call.Error(" names dimension ", dimension, " twice");
+    }
   }
   return dimensions;
 }
@@ -128,8 +129,9 @@ Typed Arange(const Call& call, Arguments arguments) {
   if (wide == DType::kInt64 && CategoryOf(dtype) <= Category::kInteger && length > 0) {
     const auto last =
         static_cast<int64_t>(absl::int128(length - 1) * *step.AsInteger() + *start.AsInteger());
-    if (!Holds(dtype, start.number) || !Holds(dtype, last))
+    if (!Holds(dtype, start.number) || !Holds(dtype, last)) {
       return call.Error(": ", NameOf(dtype), " cannot hold its values");
+    }
   }
   Graph& graph = call.graph;
   const NodeId index = graph.Add(
@@ -177,8 +179,9 @@ Typed Take(const Call& call, Arguments arguments) {
   if (CategoryOf(index.dtype) != Category::kInteger || index.dtype == DType::kUint64) {
     return call.Error(" needs indices that int64 holds, not ", call.Describe(index));
   }
-  if (masked && arguments[2].dtype != DType::kBool)
+  if (masked && arguments[2].dtype != DType::kBool) {
     return call.Error(" needs a bool mask, not ", call.Describe(arguments[2]));
+  }
   node.operands[1] = call.graph.Cast(node.operands[1], DType::kInt64);
   Value taken = Value::Tensor(call.graph, call.graph.Add(std::move(node)));
   if (!masked || arguments[3].kind == Value::Kind::kNone) return taken;
@@ -212,8 +215,9 @@ Typed Deinterleave(const Call& call, Arguments arguments) {
     return call.Error(" needs a tensor with a dimension, not ", call.Describe(arguments[0]));
   }
   const int64_t first = arguments[1].AsInteger().value_or(-1);
-  if (first != 0 && first != 1)
+  if (first != 0 && first != 1) {
     return call.Error(" needs 0 or 1, not ", call.Describe(arguments[1]));
+  }
   return AddView(call, Node::Kind::kDeinterleave, arguments[0], {first});
 }
 
@@ -239,7 +243,9 @@ absl::StatusOr<Value> ApplyBuiltin(const Call& call, ops::Builtin builtin, Argum
       return Interleave(call, arguments);
     case ops::Builtin::kDeinterleave:
       return Deinterleave(call, arguments);
-    default: return ApplyReduction(call, builtin, arguments); }
+    default:
+      return ApplyReduction(call, builtin, arguments);
+  }
 }
 
 }  // namespace lanewise::expr

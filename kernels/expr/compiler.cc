@@ -14,15 +14,18 @@ namespace {
 
 // Checked before the key is made, so that its size is bounded.
 absl::Status CheckSizes(std::string_view text, const Signature& signature) {
-  if (text.size() > kMaxExpressionBytes)
+  if (text.size() > kMaxExpressionBytes) {
     return OverLimit("the expression", kMaxExpressionBytes, "bytes");
-  if (signature.inputs.size() + signature.scalars.size() > kMaxInputs)
+  }
+  if (signature.inputs.size() + signature.scalars.size() > kMaxInputs) {
     return OverLimit("the request", kMaxInputs, "inputs");
+  }
   size_t name_bytes = 0;
   for (const Signature::Input& input : signature.inputs) name_bytes += input.name.size();
   for (const Signature::Scalar& scalar : signature.scalars) name_bytes += scalar.name.size();
-  if (name_bytes > kMaxExpressionBytes)
+  if (name_bytes > kMaxExpressionBytes) {
     return OverLimit("the length of the inputs' names", kMaxExpressionBytes, "bytes");
+  }
   return absl::OkStatus();
 }
 
@@ -45,7 +48,8 @@ std::string KeyOf(std::string_view text, const Signature& signature) {
 size_t BytesOf(absl::Span<const Pass> passes) {
   size_t bytes = 0;
   for (const Pass& pass : passes) {
-    bytes += sizeof(Pass) + 2 * pass.code.capacity() * sizeof(Instruction) + BytesOf(pass.apart) + BytesOf(pass.sequels);
+    bytes += sizeof(Pass) + 2 * pass.code.capacity() * sizeof(Instruction) + BytesOf(pass.apart) +
+             BytesOf(pass.sequels);
     for (const Load& load : pass.loads) bytes += load.views.capacity() * sizeof(NodeId);
   }
   return bytes;

@@ -30,8 +30,9 @@ absl::StatusOr<Element> EvaluateIn(const Call& call, const ops::Op& op, DType co
 std::optional<double> Estimate(const Call& call, const ops::Op& op,
                                absl::Span<const Value> literals) {
   std::vector<Argument> floats;
-  for (const Value& literal : literals)
+  for (const Value& literal : literals) {
     floats.push_back({Value::Literal(AsComplex(literal.number).real())});
+  }
   if (op.dtypes.Contains(DType::kFloat64)) {
     const absl::StatusOr<Element> result = EvaluateIn(call, op, DType::kFloat64, literals);
     if (!result.ok()) return std::nullopt;

@@ -11,10 +11,11 @@ namespace lanewise::expr {
 NodeId Graph::Add(Node node) {
   const std::string_view constant(reinterpret_cast<const char*>(node.constant.data()),
                                   node.constant.size());
-  std::string meaning = absl::StrCat(static_cast<int>(node.kind), NameOf(node.dtype), " ",
-                                     node.op == nullptr ? "" : node.op->formula, " ",
-                                     absl::StrJoin(node.operands, ","), " ",
-                                     absl::StrJoin(node.integers, ","), " ", node.reduction.last_only, node.reduction.keep_dimensions, constant);
+  std::string meaning =
+      absl::StrCat(static_cast<int>(node.kind), NameOf(node.dtype), " ",
+                   node.op == nullptr ? "" : node.op->formula, " ",
+                   absl::StrJoin(node.operands, ","), " ", absl::StrJoin(node.integers, ","), " ",
+                   node.reduction.last_only, node.reduction.keep_dimensions, constant);
   const auto [entry, is_new] = by_meaning_.try_emplace(std::move(meaning), nodes_.size());
   if (is_new) {
     for (const NodeId operand : node.BroadcastOperands()) {

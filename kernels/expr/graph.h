@@ -50,7 +50,9 @@ struct Node {
   }
 
   // Those that broadcast to its shape, or to the shape that it views or reduces.
-  absl::Span<const NodeId> BroadcastOperands() const { return absl::MakeSpan(operands).subspan(kind == Kind::kTake ? 1 : 0); }
+  absl::Span<const NodeId> BroadcastOperands() const {
+    return absl::MakeSpan(operands).subspan(kind == Kind::kTake ? 1 : 0);
+  }
 
   Kind kind = Kind::kInput;
   DType dtype = DType::kBool;

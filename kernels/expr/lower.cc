@@ -21,24 +21,28 @@ std::vector<bool> NeededInMemory(absl::Span<const Node> nodes, absl::Span<const 
     if (!live[id]) continue;
     for (const NodeId operand : nodes[id].operands) live[operand] = true;
     if (nodes[id].kind == Node::Kind::kTake) needed[nodes[id].operands[0]] = true;
-    if (nodes[id].kind == Node::Kind::kInterleave || nodes[id].kind == Node::Kind::kReduce) needed[id] = true;
+    if (nodes[id].kind == Node::Kind::kInterleave || nodes[id].kind == Node::Kind::kReduce)
+      needed[id] = true;
   }
   return needed;
 }
 
 // The pass that puts a node into a slot, which then is its home.
-absl::StatusOr<Pass> BuildInMemory(absl::Span<const Node> nodes, std::vector<Slot>& homes, NodeId id, Slot slot) {
+absl::StatusOr<Pass> BuildInMemory(absl::Span<const Node> nodes, std::vector<Slot>& homes,
+                                   NodeId id, Slot slot) {
   const Node& node = nodes[id];
   const Store reducing{.node = id, .slot = slot, .combine = node.op, .identity = node.constant};
   std::vector<PassResult> results = {{id, {id, slot}}};
-  if (node.kind == Node::Kind::kInterleave) results = {{node.operands[0], {id, slot, 2, 0}}, {node.operands[1], {id, slot, 2, 1}}};
+  if (node.kind == Node::Kind::kInterleave)
+    results = {{node.operands[0], {id, slot, 2, 0}}, {node.operands[1], {id, slot, 2, 1}}};
   if (node.kind == Node::Kind::kReduce) results = {{node.operands[0], reducing}};
   ABSL_ASSIGN_OR_RETURN(Pass pass, BuildPass(nodes, homes, results));
   homes[id] = slot;
   if (node.kind != Node::Kind::kReduce) return pass;
   ABSL_ASSIGN_OR_RETURN(pass.sequels.emplace_back(), BuildPass(nodes, homes, {{id, reducing}}));
   for (const int64_t of_nothing : node.integers) {
-    ABSL_ASSIGN_OR_RETURN(pass.sequels.emplace_back(), BuildPass(nodes, homes, {{static_cast<NodeId>(of_nothing), {id, slot}}}));
+    ABSL_ASSIGN_OR_RETURN(pass.sequels.emplace_back(),
+                          BuildPass(nodes, homes, {{static_cast<NodeId>(of_nothing), {id, slot}}}));
   }
   return pass;
 }
@@ -72,8 +76,7 @@ absl::Status Lower(absl::Span<const NodeId> outputs, Program& program) {
     if (!needed[id]) continue;
     const Slot slot = std::ranges::find(slots, id) - slots.begin();
     if (slot == std::ssize(slots)) slots.push_back(id);
-    ABSL_ASSIGN_OR_RETURN(program.passes.emplace_back(),
-                          BuildInMemory(nodes, homes, id, slot));
+    ABSL_ASSIGN_OR_RETURN(program.passes.emplace_back(), BuildInMemory(nodes, homes, id, slot));
     // Passes repeat the work that they share.
     instructions += program.passes.back().code.size();
     if (instructions > kMaxInstructions) return TooLargeExpanded();

@@ -250,8 +250,9 @@ class Parser {
       }
       ABSL_ASSIGN_OR_RETURN(child.term, ParseComparison());
       children.push_back(child);
-      if (!Accept(",") && Peek().text != close)
+      if (!Accept(",") && Peek().text != close) {
         return Unexpected(absl::StrCat("',' or '", close, "'"));
+      }
     }
     return children;
   }

@@ -91,8 +91,9 @@ class PassBuilder {
     int& value = values_.at(use);
     if (value != kNotYet) return value;
     Load load{use.node, node.dtype, homes_[use.node]};
-    for (int chain = use.chain; chain != 0; chain = chains_[chain].outer)
+    for (int chain = use.chain; chain != 0; chain = chains_[chain].outer) {
       load.views.push_back(chains_[chain].view);
+    }
     value = Emit(
         {.kind = Kind::kLoad, .dtype = node.dtype, .index = Append(pass_.loads, std::move(load))});
     return value;
@@ -112,8 +113,9 @@ class PassBuilder {
     if (node.kind == Node::Kind::kOp) {
       instruction.kind = Kind::kOp;
       for (size_t i = 0; i < node.operands.size(); ++i) {
-        if (node.op->operands[i] != ops::Role::kCondition)
+        if (node.op->operands[i] != ops::Role::kCondition) {
           instruction.compute = nodes_[node.operands[i]].dtype;
+        }
       }
     }
     return Emit(std::move(instruction));
@@ -175,11 +177,13 @@ void Summarize(Pass& pass) {
     pass.cost += CostOf(instruction);
     int64_t detail =
         instruction.op == nullptr ? 0 : static_cast<int64_t>(ops::IndexOf(*instruction.op));
-    if (instruction.kind == Kind::kLoad)
+    if (instruction.kind == Kind::kLoad) {
       detail = pass.loads[instruction.index].slot == kNoSlot ? 1 : 0;
+    }
     if (instruction.kind == Kind::kStore) {
       const Store& store = pass.stores[instruction.index];
-      detail = store.combine == nullptr ? -store.step - store.offset : static_cast<int64_t>(ops::IndexOf(*store.combine));
+      detail = store.combine == nullptr ? -store.step - store.offset
+                                        : static_cast<int64_t>(ops::IndexOf(*store.combine));
     }
     absl::StrAppend(&pass.structure, static_cast<int>(instruction.kind), ".",
                     IndexOf(instruction.dtype), ".", detail, ":",

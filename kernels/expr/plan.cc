@@ -14,12 +14,14 @@ namespace {
 
 using NodeShapes = absl::InlinedVector<Shape, 8>;
 
-
 absl::Status BroadcastError(const Source& source, const Node& node, const NodeShapes& shapes) {
   std::vector<std::string> operands;
-  for (size_t i = node.operands.size() - node.BroadcastOperands().size(); i < node.operands.size(); ++i) { const Shape& shape = shapes[node.operands[i]];
-    if (!shape.empty())
+  for (size_t i = node.operands.size() - node.BroadcastOperands().size(); i < node.operands.size();
+       ++i) {
+    const Shape& shape = shapes[node.operands[i]];
+    if (!shape.empty()) {
       operands.push_back(source.Quote(node.operand_spans[i]) + " of shape " + ShapeText(shape));
+    }
   }
   return source.Error(node.head, "cannot broadcast ", absl::StrJoin(operands, " with "));
 }
@@ -28,11 +30,13 @@ absl::Status BroadcastError(const Source& source, const Node& node, const NodeSh
 void Reshape(const Node& node, Shape& shape) {
   if (node.kind == Node::Kind::kIndex) shape = {node.integers[0]};
   if (node.kind == Node::Kind::kPermute) shape = Permuted(shape, node.integers);
-  if (node.kind == Node::Kind::kDeinterleave)
+  if (node.kind == Node::Kind::kDeinterleave) {
     shape.back() = (shape.back() + 1 - node.integers[0]) / 2;
+  }
   if (node.kind == Node::Kind::kInterleave) {
     if (shape.empty()) shape = {1};
-    shape.back() *= 2; }
+    shape.back() *= 2;
+  }
   if (node.kind == Node::Kind::kReduce) {
     std::fill(node.reduction.last_only ? shape.end() - 1 : shape.begin(), shape.end(), 1);
     shape.resize(node.rank);
@@ -45,7 +49,8 @@ absl::StatusOr<NodeShapes> InferShapes(const Program& program, absl::Span<const 
   shapes.reserve(program.nodes.size());
   for (const Node& node : absl::MakeSpan(program.nodes).subspan(inputs.size())) {
     Shape& shape = shapes.emplace_back();
-    for (const NodeId operand : node.BroadcastOperands()) { if (!Broadcast(shapes[operand], shape)) return BroadcastError(source, node, shapes);
+    for (const NodeId operand : node.BroadcastOperands()) {
+      if (!Broadcast(shapes[operand], shape)) return BroadcastError(source, node, shapes);
     }
     Reshape(node, shape);
     if (const auto count = CheckedElementCount(shape); !count.ok()) {
@@ -55,19 +60,24 @@ absl::StatusOr<NodeShapes> InferShapes(const Program& program, absl::Span<const 
   return shapes;
 }
 
-int64_t ReducedCount(const Node& node, const Shape& operand) { return node.reduction.last_only ? operand.back() : ElementCount(operand); }
+int64_t ReducedCount(const Node& node, const Shape& operand) {
+  return node.reduction.last_only ? operand.back() : ElementCount(operand);
+}
 
 Layout LayoutOf(const Program& program, const NodeShapes& shapes, const Load& load, size_t rank) {
   Layout layout = Layout::Dense(shapes[load.node]);
   const Node& source = program.nodes[load.node];
-  if (source.kind == Node::Kind::kCount && load.slot == kNoSlot) layout.offset = ReducedCount(source, shapes[source.integers[0]]);
+  if (source.kind == Node::Kind::kCount && load.slot == kNoSlot) {
+    layout.offset = ReducedCount(source, shapes[source.integers[0]]);
+  }
   for (const NodeId id : load.views) {
     const Node& view = program.nodes[id];
     layout.BroadcastTo(view.rank);
     if (view.kind == Node::Kind::kPermute) layout.strides = Permuted(layout.strides, view.integers);
     if (view.kind == Node::Kind::kFlip) {
-      for (const int64_t dimension : view.integers)
+      for (const int64_t dimension : view.integers) {
         layout.Slice(dimension, shapes[id][dimension] - 1, -1);
+      }
     }
     if (view.kind == Node::Kind::kDeinterleave) {
       layout.Slice(view.rank - 1, view.integers[0], shapes[id].back() == 1 ? 0 : 2);
@@ -88,7 +98,9 @@ void AddSweep(const Pass& pass, Shape shape, const NodeShapes& shapes, Plan& pla
     planned.load_slots.push_back(load.slot);
   }
   for (const Store& store : pass.stores) planned.store_slots.push_back(store.slot);
-  for (const Slot table : pass.tables) planned.table_elements.push_back(plan.slots[table].elements());
+  for (const Slot table : pass.tables) {
+    planned.table_elements.push_back(plan.slots[table].elements());
+  }
   Coalesce(planned.shape, absl::MakeSpan(planned.layouts));
   plan.passes.push_back(std::move(planned));
 }
@@ -98,7 +110,11 @@ absl::Status AddReduction(const Pass& pass, const NodeShapes& shapes, Plan& plan
   const Node& node = plan.program->nodes[store.node];
   const Shape& operand = shapes[node.operands[0]];
   if (ReducedCount(node, operand) == 0) {
-    if (pass.sequels.size() == 1) return Source(plan.program->text).Error(node.head, "no elements have a largest or smallest: the shape is ", ShapeText(operand));
+    if (pass.sequels.size() == 1) {
+      return Source(plan.program->text)
+          .Error(node.head, "no elements have a largest or smallest: the shape is ",
+                 ShapeText(operand));
+    }
     AddSweep(pass.sequels[1], shapes[store.node], shapes, plan);
   }
   if (ElementCount(operand) == 0) return absl::OkStatus();
@@ -111,8 +127,13 @@ absl::Status AddReduction(const Pass& pass, const NodeShapes& shapes, Plan& plan
     const auto partials = static_cast<Slot>(plan.slots.size());
     plan.slots.push_back({node.dtype, {elements}});
     last.store_slots = {partials};
-    plan.passes.push_back({.pass = pass.sequels.data(), .elements = elements, .shape = {elements}, .layouts = {Layout::Dense({elements})},
-                           .load_slots = {partials}, .store_slots = {store.slot}, .reduced_columns = columns});
+    plan.passes.push_back({.pass = pass.sequels.data(),
+                           .elements = elements,
+                           .shape = {elements},
+                           .layouts = {Layout::Dense({elements})},
+                           .load_slots = {partials},
+                           .store_slots = {store.slot},
+                           .reduced_columns = columns});
   }
   return absl::OkStatus();
 }
@@ -120,9 +141,13 @@ absl::Status AddReduction(const Pass& pass, const NodeShapes& shapes, Plan& plan
 absl::Status AddPass(const Pass& pass, const NodeShapes& shapes, Plan& plan) {
   const Store& first = pass.stores[0];
   if (first.combine != nullptr) return AddReduction(pass, shapes, plan);
-  const auto has_same_shape = [&](const Store& store) { return shapes[store.node] == shapes[first.node]; };
+  const auto has_same_shape = [&](const Store& store) {
+    return shapes[store.node] == shapes[first.node];
+  };
   const bool together = std::ranges::all_of(pass.stores, has_same_shape);
-  for (const Pass& part : together ? absl::MakeConstSpan(&pass, 1) : pass.apart) AddSweep(part, shapes[part.stores[0].node], shapes, plan);
+  for (const Pass& part : together ? absl::MakeConstSpan(&pass, 1) : pass.apart) {
+    AddSweep(part, shapes[part.stores[0].node], shapes, plan);
+  }
   return absl::OkStatus();
 }
 
@@ -145,8 +170,9 @@ size_t Plan::BatchKey() const {
   size_t key = 0;
   for (const PassPlan& planned : passes) {
     key = absl::HashOf(key, planned.pass->structure);
-    for (const Layout& layout : planned.layouts)
+    for (const Layout& layout : planned.layouts) {
       key = absl::HashOf(key, layout.AccessOver(planned.shape));
+    }
   }
   return key;
 }
@@ -161,14 +187,17 @@ absl::StatusOr<Plan> MakePlan(std::shared_ptr<const Program> program,
                               absl::Span<const Shape> shapes) {
   ABSL_ASSIGN_OR_RETURN(const NodeShapes all, InferShapes(*program, shapes));
   Plan plan{.program = std::move(program)};
-  for (const NodeId id : plan.program->slots)
+  for (const NodeId id : plan.program->slots) {
     plan.slots.push_back({plan.program->nodes[id].dtype, all[id]});
+  }
   for (const Pass& pass : plan.program->passes) ABSL_RETURN_IF_ERROR(AddPass(pass, all, plan));
   int64_t work = 0;
-  for (const PassPlan& planned : plan.passes)
+  for (const PassPlan& planned : plan.passes) {
     work += planned.elements * std::max(planned.pass->op_count, 1);
-  if (work > kMaxElements)
+  }
+  if (work > kMaxElements) {
     return OverLimit("the request", kMaxElements, "elements of work (elements times ops)");
+  }
   return plan;
 }
 

@@ -30,7 +30,8 @@ struct PassPlan {
   int64_t groups_in_row() const { return CeilDivide(reduced_columns, kReductionGroup); }
   // The size of a row's groups: a power of two, and at least 2.
   int64_t group() const {
-    return std::clamp<int64_t>(std::bit_ceil(static_cast<uint64_t>(reduced_columns)), 2, kReductionGroup);
+    return std::clamp<int64_t>(std::bit_ceil(static_cast<uint64_t>(reduced_columns)), 2,
+                               kReductionGroup);
   }
 
   const Pass* pass = nullptr;

@@ -44,13 +44,16 @@ const ops::Op* RowFor(std::string_view name, DType dtype) {
   return nullptr;
 }
 
-absl::StatusOr<Node::Reduction> ReductionIn(const Call& call, size_t rank, const Value& dim, const Value& keepdim) {
-  if (!keepdim.IsLiteral() || keepdim.dtype != DType::kBool) return call.Error(" needs True or False for keepdim");
+absl::StatusOr<Node::Reduction> ReductionIn(const Call& call, size_t rank, const Value& dim,
+                                            const Value& keepdim) {
+  if (!keepdim.IsLiteral() || keepdim.dtype != DType::kBool)
+    return call.Error(" needs True or False for keepdim");
   Node::Reduction reduction{.keep_dimensions = std::get<bool>(keepdim.number)};
   if (dim.kind == Value::Kind::kNone) return reduction;
   const std::optional<int64_t> given = (dim.items.size() == 1 ? dim.items[0] : dim).AsInteger();
   if (given != -1 && given != std::max<int64_t>(rank, 1) - 1) {
-    return call.Error(" reduces everything, or the last dimension with dim=-1; for ", call.Describe(dim), ", transpose first");
+    return call.Error(" reduces everything, or the last dimension with dim=-1; for ",
+                      call.Describe(dim), ", transpose first");
   }
   reduction.last_only = rank > 0;
   return reduction;
@@ -58,7 +61,8 @@ absl::StatusOr<Node::Reduction> ReductionIn(const Call& call, size_t rank, const
 
 }  // namespace
 
-absl::StatusOr<Value> ApplyReduction(const Call& call, Builtin builtin, absl::Span<const Value> arguments) {
+absl::StatusOr<Value> ApplyReduction(const Call& call, Builtin builtin,
+                                     absl::Span<const Value> arguments) {
   const Value& input = arguments[0];
   const bool ordered = builtin == Builtin::kAmax || builtin == Builtin::kAmin;
   if (!input.IsNumeric() || (ordered && CategoryOf(input.dtype) == Category::kComplex)) {
@@ -68,8 +72,11 @@ absl::StatusOr<Value> ApplyReduction(const Call& call, Builtin builtin, absl::Sp
   const Recipe recipe = RecipeFor(builtin, input.dtype);
   ABSL_ASSIGN_OR_RETURN(const NodeId values, NodeAs(call, input, recipe.accumulator));
   const size_t rank = graph[values].rank;
-  Node node{.kind = Node::Kind::kReduce, .dtype = recipe.accumulator, .operands = {values},
-            .op = RowFor(recipe.combine, recipe.accumulator), .head = call.head};
+  Node node{.kind = Node::Kind::kReduce,
+            .dtype = recipe.accumulator,
+            .operands = {values},
+            .op = RowFor(recipe.combine, recipe.accumulator),
+            .head = call.head};
   ABSL_ASSIGN_OR_RETURN(node.reduction, ReductionIn(call, rank, arguments[1], arguments[2]));
   WriteElement(node.dtype, recipe.identity, node.constant.data());
   if (recipe.of_nothing) node.integers = {graph.Constant(*recipe.of_nothing, node.dtype)};
@@ -77,7 +84,10 @@ absl::StatusOr<Value> ApplyReduction(const Call& call, Builtin builtin, absl::Sp
   node.rank = node.reduction.keep_dimensions ? rank : last_only ? rank - 1 : 0;
   Value result = Value::Tensor(graph, graph.Add(std::move(node)));
   if (builtin == Builtin::kMean) {
-    const NodeId count = graph.Add({.kind = Node::Kind::kCount, .dtype = DType::kInt64, .integers = {values}, .reduction = {last_only}});
+    const NodeId count = graph.Add({.kind = Node::Kind::kCount,
+                                    .dtype = DType::kInt64,
+                                    .integers = {values},
+                                    .reduction = {last_only}});
     ABSL_ASSIGN_OR_RETURN(result, CallOp(call, "div", {{result}, {Value::Tensor(graph, count)}}));
   }
   return Value::Tensor(graph, graph.Cast(result.node, recipe.result));

@@ -8,6 +8,7 @@
 namespace lanewise::expr {
 
 // `arguments` are the input, dim and keepdim.
-absl::StatusOr<Value> ApplyReduction(const Call& call, ops::Builtin builtin, absl::Span<const Value> arguments);
+absl::StatusOr<Value> ApplyReduction(const Call& call, ops::Builtin builtin,
+                                     absl::Span<const Value> arguments);
 
 }  // namespace lanewise::expr

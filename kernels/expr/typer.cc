@@ -91,8 +91,9 @@ class Typer {
     for (const auto& [name, number] : kConstants) {
       if (name == term.text) return Value::Literal(number);
     }
-    if (const auto dtype = DTypeNamed(term.text))
+    if (const auto dtype = DTypeNamed(term.text)) {
       return Value{.kind = Value::Kind::kDType, .dtype = *dtype};
+    }
     if (term.text == "None") return Value{};
     return UnknownName(term);
   }
@@ -117,8 +118,9 @@ class Typer {
   absl::StatusOr<Value> EvaluateCall(const Term& term) {
     std::vector<Argument> arguments;
     arguments.reserve(term.children.size());
-    for (const Term::Child& child : term.children)
+    for (const Term::Child& child : term.children) {
       arguments.push_back({values_[child.term], child.keyword});
+    }
     return ResolveCall({source_, graph_, evaluate_, term.text, term.head}, arguments);
   }
 
@@ -127,12 +129,14 @@ class Typer {
     Value sequence{.kind = kind};
     for (const Term::Child& child : term.children) {
       const Value& item = values_[child.term];
-      if (item.kind == Value::Kind::kList)
+      if (item.kind == Value::Kind::kList) {
         return source_.Error(item.span, "a list only names dimensions");
+      }
       if (!item.IsSequence()) sequence.items.push_back(item);
       sequence.items.insert(sequence.items.end(), item.items.begin(), item.items.end());
-      if (sequence.items.size() > kMaxOutputs)
+      if (sequence.items.size() > kMaxOutputs) {
         return OverLimit("the expression", kMaxOutputs, "outputs, or items in a list");
+      }
     }
     return sequence;
   }

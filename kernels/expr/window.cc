@@ -7,14 +7,19 @@ namespace lanewise::expr {
 bool HasWindows(const Plan& plan) {
   if (plan.passes.size() != 1 || !plan.temporaries().empty()) return false;
   const std::vector<Store>& stores = plan.passes[0].pass->stores;
-  return stores.size() == plan.outputs().size() && stores[0].step == 1 && stores[0].combine == nullptr;
+  return stores.size() == plan.outputs().size() && stores[0].step == 1 &&
+         stores[0].combine == nullptr;
 }
 
 bool IsReadInOrder(const Plan& plan, Slot input) {
   const PassPlan& planned = plan.passes[0];
-  if (std::ranges::count(planned.pass->tables, input) > 0 || plan.slots[input].elements() != planned.elements) return false;
+  if (std::ranges::count(planned.pass->tables, input) > 0 ||
+      plan.slots[input].elements() != planned.elements)
+    return false;
   for (size_t i = 0; i < planned.layouts.size(); ++i) {
-    if (planned.load_slots[i] == input && planned.layouts[i].AccessOver(planned.shape) != Access::kDense) return false;
+    if (planned.load_slots[i] == input &&
+        planned.layouts[i].AccessOver(planned.shape) != Access::kDense)
+      return false;
   }
   return true;
 }

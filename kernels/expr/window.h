@@ -15,8 +15,8 @@ bool HasWindows(const Plan& plan);
 bool IsReadInOrder(const Plan& plan, Slot input);
 
 // The plan for at least 1 and at most `most` elements from the row-major index `first` on, which is
-// 0 or the end of the window before. Its outputs, and the inputs in `cut`, hold just that run; those
-// must be read in order.
+// 0 or the end of the window before. Its outputs, and the inputs in `cut`, hold just that run;
+// those must be read in order.
 Plan WindowOf(const Plan& plan, absl::Span<const Slot> cut, int64_t first, int64_t most);
 
 }  // namespace lanewise::expr

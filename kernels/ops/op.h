@@ -38,7 +38,7 @@ enum class Builtin : uint8_t {
   kPermute,
   kTake,
   kInterleave,
-    kDeinterleave,
+  kDeinterleave,
   kSum,
   kMean,
   kAmax,

@@ -22,8 +22,9 @@ int64_t Layout::OffsetAt(const Shape& shape, int64_t index) const {
 }
 
 Access Layout::AccessOver(const Shape& shape) const {
-  if (std::ranges::all_of(strides, [](int64_t stride) { return stride == 0; }))
+  if (std::ranges::all_of(strides, [](int64_t stride) { return stride == 0; })) {
     return Access::kUniform;
+  }
   return offset == 0 && strides == RowMajorStrides(shape) ? Access::kDense : Access::kStrided;
 }
 

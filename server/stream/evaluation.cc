@@ -99,8 +99,9 @@ void Evaluation::Finish(Piece& piece, Job& job, const Execution& execution) {
 std::optional<v1::EvaluateStreamResponse> Evaluation::NextReply() {
   v1::EvaluateStreamResponse reply;
   if (!replies_inline_ && !std::exchange(header_sent_, true)) {
-    for (const TensorSpec& spec : plan_.outputs())
+    for (const TensorSpec& spec : plan_.outputs()) {
       SetSpec(spec, reply.mutable_header()->add_outputs());
+    }
     return reply;
   }
   for (; !pieces_.empty() && pieces_.front().finished; pieces_.pop_front()) {

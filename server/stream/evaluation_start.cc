@@ -43,11 +43,13 @@ absl::Status Evaluation::Plan(const v1::StreamEvaluate& message, Inputs& inputs)
   }
   ABSL_ASSIGN_OR_RETURN(plan_, PlanOf(host_.engine().compiler, message.request(), inputs));
   for (const Input& input : inputs) {
-    Source& source = sources_.emplace_back(std::string(input.name));
+    Source& source = sources_.emplace_back();
+    source.name = input.name;
     source.chunked = message.chunked_inputs().contains(source.name);
     if (source.chunked) source.arrival = Arrival(input.spec.bytes());
-    if (message.kept_inputs().contains(source.name))
+    if (message.kept_inputs().contains(source.name)) {
       source.kept = *host_.kept().Find(message.kept_inputs().at(source.name));
+    }
   }
   if (!message.keep().empty() && message.keep_size() != std::ssize(plan_.outputs())) {
     return absl::InvalidArgumentError(absl::StrCat("keep has ", message.keep_size(), " names for ",
@@ -110,8 +112,9 @@ absl::Status Evaluation::ReserveMemory() {
       bytes += spec.bytes();
     }
   }
-  for (const TensorSpec& spec : plan_.outputs())
+  for (const TensorSpec& spec : plan_.outputs()) {
     bytes += window > 0 ? window * SizeOf(spec.dtype) : spec.bytes();
+  }
   if (typed_ && replies_inline_ && keep_.empty()) bytes += 2 * ReplyBytes(plan_.outputs(), true);
   ABSL_ASSIGN_OR_RETURN(memory_, host_.engine().memory.Reserve(bytes + pending));
   pending_memory_ = memory_.Split(pending);

@@ -1,6 +1,7 @@
 #include "server/stream/kept.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "absl/status/status_macros.h"
 #include "kernels/expr/limits.h"
@@ -10,8 +11,9 @@ namespace lanewise::server {
 
 absl::StatusOr<std::shared_ptr<const Kept>> KeptTensors::Find(std::string_view name) const {
   const auto found = tensors_.find(name);
-  if (found == tensors_.end())
+  if (found == tensors_.end()) {
     return absl::NotFoundError("this stream keeps no tensor named " + Quoted(name));
+  }
   return found->second;
 }
 
@@ -24,10 +26,12 @@ absl::Status KeptTensors::CheckRoomFor(absl::Span<const std::string> names) cons
   size_t count = tensors_.size();
   for (const std::string& name : names) {
     if (name.empty()) return absl::InvalidArgumentError("a kept tensor needs a name");
-    if (name.size() > kLongestName)
+    if (name.size() > kLongestName) {
       return expr::OverLimit("a kept tensor's name", kLongestName, "bytes");
-    if (std::ranges::count(names, name) > 1)
+    }
+    if (std::ranges::count(names, name) > 1) {
       return absl::InvalidArgumentError("two outputs are to be kept as " + Quoted(name));
+    }
     count += tensors_.contains(name) ? 0 : 1;
   }
   return count <= kMaxKeptTensors ? absl::OkStatus()
@@ -41,7 +45,8 @@ absl::StatusOr<DeviceQueue*> KeptTensors::Home(std::optional<DeviceKind> wanted)
 
 absl::Status CopyInto(Backend& backend, absl::Cord bytes, const Buffer& buffer, size_t offset) {
   if (buffer.location().kind != Location::Kind::kDevice) {
-    absl::CopyCordToSpan(bytes, {reinterpret_cast<char*>(buffer.data()) + offset, bytes.size()});
+    std::ignore = absl::CopyCordToSpan(
+        bytes, {reinterpret_cast<char*>(buffer.data()) + offset, bytes.size()});
     return absl::OkStatus();
   }
   // The pieces of a Cord are too small to go to the GPU one by one.

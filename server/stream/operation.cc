@@ -28,15 +28,17 @@ v1::EvaluateStreamResponse Operation::Success() {
 }
 
 absl::StatusOr<size_t> Arrival::Accept(size_t bytes) {
-  if (bytes > expected_ - received_)
+  if (bytes > expected_ - received_) {
     return absl::InvalidArgumentError(
         absl::StrCat("its chunks have more than its ", expected_, " bytes"));
+  }
   return std::exchange(received_, received_ + bytes);
 }
 
 absl::StatusOr<TensorSpec> ChunkedSpecOf(const v1::Tensor& message) {
-  if (IsTyped(message) || !message.data().empty())
+  if (IsTyped(message) || !message.data().empty()) {
     return absl::InvalidArgumentError("a chunked tensor has only a dtype and a shape");
+  }
   return DeclaredSpecOf(message);
 }
 

@@ -105,8 +105,9 @@ void Session::Post(absl::AnyInvocable<void() &&> event) {
 }
 
 void Session::Pump() {
-  if (transport_ != nullptr && draining_ && operations_.empty())
+  if (transport_ != nullptr && draining_ && operations_.empty()) {
     Close(absl::AbortedError("the server is stopping; open another stream"));
+  }
   if (transport_ != nullptr && request_ && TakeRequest()) request_.reset();
   if (transport_ == nullptr) return;
   if (!request_ && !ended_ && !std::exchange(reading_, true)) transport_->Read();
@@ -123,14 +124,16 @@ void Session::Pump() {
 bool Session::TakeRequest() {
   Operation* last = operations_.empty() ? nullptr : operations_.back().operation.get();
   if (request_->has_chunk()) {
-    if (last != nullptr && !last->HasFailed() && last->IsReceiving() && !last->WantsChunk())
+    if (last != nullptr && !last->HasFailed() && last->IsReceiving() && !last->WantsChunk()) {
       return false;
+    }
     TakeChunk();
     return true;
   }
   FailIncomplete();
-  if (operations_.size() >= kMaxOperations || (last != nullptr && last->IsExclusive()))
+  if (operations_.size() >= kMaxOperations || (last != nullptr && last->IsExclusive())) {
     return false;
+  }
   absl::StatusOr<std::unique_ptr<Operation>> started = StartOperation();
   // The memory may be held by this stream's own earlier operations.
   if (absl::IsUnavailable(started.status()) && last != nullptr) return false;
@@ -147,8 +150,9 @@ void Session::TakeChunk() {
   const bool is_last = !operations_.empty() && operations_.back().id == request_->id();
   Operation* operation = is_last ? operations_.back().operation.get() : nullptr;
   if (operation != nullptr && operation->HasFailed()) return;
-  if (operation != nullptr && operation->IsReceiving())
+  if (operation != nullptr && operation->IsReceiving()) {
     return operation->Fail(operation->AddChunk(chunk.input(), chunk.data()));
+  }
   Close(absl::InvalidArgumentError(
       absl::StrCat("operation ", request_->id(), " expects no more chunks")));
 }
@@ -180,8 +184,9 @@ void Session::SendReply() {
   if (!reply) return;
   reply->set_id(entry.id);
   entry.answered = reply->has_result();
-  if (entry.answered && entry.operation->HasFailed() && operations_.size() == 1)
+  if (entry.answered && entry.operation->HasFailed() && operations_.size() == 1) {
     failed_id_ = entry.id;
+  }
   writing_ = true;
   transport_->Write(*reply);
 }

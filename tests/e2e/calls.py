@@ -1,5 +1,8 @@
 """Calls a server with nothing but generated messages, as a client in any language would."""
 
+import queue
+import time
+
 import grpc
 import numpy as np
 import pytest
@@ -7,8 +10,15 @@ import pytest
 SERVICE = "/lanewise.v1.TensorService/"
 
 
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
 class Stub:
-    def __init__(self, wire, target):
+    def __init__(self, wire, target, *options):
         self.wire = wire
         self.channel = grpc.insecure_channel(
             target,
@@ -16,6 +26,7 @@ class Stub:
                 ("grpc.max_receive_message_length", -1),
                 ("grpc.enable_retries", 0),
                 ("grpc.use_local_subchannel_pool", 1),
+                *options,
             ],
         )
 
@@ -65,3 +76,50 @@ class Stub:
 
     def info(self):
         return self.method("GetServerInfo")(b"", timeout=60)
+
+
+class Stream:
+    """An EvaluateStream. Its messages are `source`, or else what is passed to `send`."""
+
+    def __init__(self, stub, source=None):
+        self.stub, self._outbox = stub, queue.SimpleQueue()
+        wire = stub.wire
+        method = stub.channel.stream_stream(
+            SERVICE + "EvaluateStream",
+            lambda fields: wire.EvaluateStreamRequest(**fields).SerializeToString(),
+            wire.EvaluateStreamResponse.FromString,
+        )
+        self.call = method(source or iter(self._outbox.get, None), timeout=300)
+
+    def send(self, *messages):
+        for message in messages:
+            self._outbox.put(message)
+
+    def close(self):
+        self._outbox.put(None)
+
+    def receive(self):
+        """The next operation's result, with any chunks put together in it."""
+        specs, parts = [], []
+        for reply in self.call:
+            assert reply.ByteSize() <= 2 << 20
+            if reply.HasField("header"):
+                specs, parts = reply.header.outputs, [[] for _ in reply.header.outputs]
+            elif reply.HasField("chunk"):
+                parts[reply.chunk.output].append(reply.chunk.data)
+            else:
+                for spec, chunks in zip(specs, parts, strict=True):
+                    reply.result.response.outputs.add(
+                        dtype=spec.dtype, shape=spec.shape, data=b"".join(chunks)
+                    )
+                return reply.result
+        raise AssertionError("the stream ended")
+
+    def ask(self, *messages):
+        self.send(*messages)
+        return self.receive()
+
+    def values(self, *messages):
+        result = self.ask(*messages)
+        assert result.status.code == 0, result.status.message
+        return self.stub.array(result.response.outputs[0])

@@ -1,23 +1,15 @@
 """A bad request gets its status and its cause, and the server goes on."""
 
 import threading
-import time
 
 import grpc
 import numpy as np
 import pytest
-from calls import SERVICE, Stub
+from calls import SERVICE, Stub, wait_until
 
 INVALID, EXHAUSTED = "INVALID_ARGUMENT", "RESOURCE_EXHAUSTED"
 MIB = 1 << 20
 FLOAT32 = 9
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @pytest.mark.parametrize(

@@ -53,8 +53,9 @@ TEST(Syntax, HasPythonsPrecedence) {
                                                    {"a = 2; a = a * a; a", 4},
                                                    {"a, c = 1, 2\r\n\r\nc - a  # one\r\n", 1},
                                                    {"\xEF\xBB\xBF\t1 + \\\n 1;", 2}};
-  for (const auto& [expression, value] : cases)
+  for (const auto& [expression, value] : cases) {
     EXPECT_EQ(Folded(expression), Number(value)) << expression;
+  }
   EXPECT_EQ(Folded("1 < 2 < 3"), Number(true));
   EXPECT_EQ(Folded("3 > 2 > 2"), Number(false));
   EXPECT_EQ(Folded(".5 + 1. + 25e-1"), Number(4.0));
@@ -144,8 +145,9 @@ TEST(Errors, NameThePlaceAndTheCause) {
       {"take(x, y)", "needs indices"},
       {"arange(0, 5, 0)", "step other than 0"},
       {"arange(300, dtype=uint8)", "cannot hold"}};
-  for (const auto& [expression, text] : cases)
+  for (const auto& [expression, text] : cases) {
     EXPECT_THAT(TryStandard(expression), FailsWith(kInvalidArgument, text)) << expression;
+  }
 }
 
 TEST(Limits, AreMetExactly) {
@@ -219,8 +221,9 @@ TEST(Syntax, SurvivesRandomTokens) {
   int accepted = 0;
   for (int i = 0; i < 100'000; ++i) {
     std::string expression;
-    for (size_t count = 1 + random() % 8; count > 0; --count)
+    for (size_t count = 1 + random() % 8; count > 0; --count) {
       absl::StrAppend(&expression, tokens[random() % std::size(tokens)], " ");
+    }
     const absl::Status status = TryStandard(expression).status();
     ASSERT_TRUE(status.ok() || absl::IsInvalidArgument(status)) << expression << ": " << status;
     accepted += status.ok() ? 1 : 0;

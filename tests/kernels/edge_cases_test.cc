@@ -92,8 +92,9 @@ Tensor Cycled(const char* text, int64_t length, int64_t offset, bool may_broadca
   const int64_t count = std::ssize(words) - 1;
   Tensor tensor =
       *Tensor::OnHost({*DTypeNamed(words[0]), {count == 1 && may_broadcast ? 1 : length}});
-  for (int64_t i = 0; i < tensor.spec.elements(); ++i)
+  for (int64_t i = 0; i < tensor.spec.elements(); ++i) {
     Put(tensor, i, ParseNumber(words[1 + (i + offset) % count]));
+  }
   return tensor;
 }
 
@@ -101,8 +102,9 @@ Tensor Cycled(const char* text, int64_t length, int64_t offset, bool may_broadca
 double AllowedUlps(const expr::Plan& plan) {
   double ulps = 0;
   for (const expr::Node& node : plan.program->nodes) {
-    if (node.op != nullptr)
+    if (node.op != nullptr) {
       ulps = std::max(ulps, SizeOf(RealOf(node.dtype)) == 8 ? node.op->ulp_float64 : node.op->ulp);
+    }
   }
   if (ulps <= 0.5) return 0;
   return SizeOf(RealOf(plan.outputs()[0].dtype)) == 2 ? 1 : ulps + 0.5;
@@ -110,8 +112,9 @@ double AllowedUlps(const expr::Plan& plan) {
 
 bool IsClose(double actual, double expected, long double tolerance) {
   if (std::isnan(expected)) return std::isnan(actual) && !std::signbit(actual);
-  if (std::isinf(expected) || expected == 0)
+  if (std::isinf(expected) || expected == 0) {
     return actual == expected && std::signbit(actual) == std::signbit(expected);
+  }
   return std::abs(actual - expected) <= tolerance;
 }
 

@@ -58,8 +58,9 @@ absl::StatusOr<std::vector<Tensor>> TryRun(Backend& backend, std::string_view ex
 
 Tensor RunOne(Backend& backend, std::string_view expression, const Inputs& inputs) {
   auto outputs = TryRun(backend, expression, inputs);
-  if (!outputs.ok())
+  if (!outputs.ok()) {
     throw std::runtime_error(absl::StrCat(expression, ": ", outputs.status().ToString()));
+  }
   return outputs->front();
 }
 

@@ -121,8 +121,9 @@ TEST_P(Indexing, TakesOnlyWhatIsInRange) {
 
 // Takes 9 GB of memory.
 TEST_P(Indexing, IndexesBeyond32Bits) {
-  if (std::getenv("LANEWISE_TEST_HUGE") == nullptr)
+  if (std::getenv("LANEWISE_TEST_HUGE") == nullptr) {
     GTEST_SKIP() << "set LANEWISE_TEST_HUGE to run it";
+  }
   constexpr int64_t kSide = 65'539;
   Random random(8);
   const Inputs sides = {{"a", RandomBits(kUint8, {kSide, 1}, random)},

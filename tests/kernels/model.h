@@ -17,8 +17,9 @@ inline Shape CoordinatesOf(int64_t index, const Shape& shape) {
 // The row-major index in `shape`, which is broadcast to the rank of `coordinates`.
 inline int64_t IndexAt(const Shape& coordinates, const Shape& shape) {
   int64_t index = 0;
-  for (size_t i = 0; i < shape.size(); ++i)
+  for (size_t i = 0; i < shape.size(); ++i) {
     index = index * shape[i] + coordinates[coordinates.size() - shape.size() + i] % shape[i];
+  }
   return index;
 }
 

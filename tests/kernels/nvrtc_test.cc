@@ -15,8 +15,9 @@ std::vector<std::string> SourcesOf(std::string_view expression, const Inputs& in
   const std::unique_ptr<Job> job =
       MakeJob(SharedCompiler(), ReferenceBackend(), {expression, inputs}).value();
   std::vector<std::string> sources;
-  for (const expr::PassPlan& planned : job->plan.passes)
+  for (const expr::PassPlan& planned : job->plan.passes) {
     sources.push_back(cuda::KernelSource(*planned.pass, cuda::KernelShape(planned)));
+  }
   return sources;
 }
 
@@ -35,8 +36,9 @@ void ExpectAllCompile(const std::vector<std::string>& sources, int architecture)
 
 TEST(Nvrtc, CompilesEveryRowInEveryDType) {
   std::vector<std::string> sources;
-  for (const Case& row : CasesForAllRows(2))
+  for (const Case& row : CasesForAllRows(2)) {
     sources.push_back(SourcesOf(row.expression, row.inputs).at(0));
+  }
   ExpectAllCompile(sources, 90);
 }
 
@@ -46,7 +48,8 @@ TEST(Nvrtc, CompilesEveryLayoutForTheOldestArchitecture) {
                          {"k", TensorOf(DType::kInt8, {64}, {1})}};
   std::vector<std::string> sources;
   for (const char* expression : {"x + k", "transpose(x, 0, 1) * s + 1j", "bitcast(x, int32) // k",
-                                 "-k", "take(x + 1, k, mask=k > 0)", "interleave(k, arange(64))", "mean(exp(x), -1)", "sum(x * s)", "any(k)"}) {
+                                 "-k", "take(x + 1, k, mask=k > 0)", "interleave(k, arange(64))",
+                                 "mean(exp(x), -1)", "sum(x * s)", "any(k)"}) {
     for (std::string& source : SourcesOf(expression, inputs)) sources.push_back(std::move(source));
   }
   ExpectAllCompile(sources, 75);

@@ -22,9 +22,10 @@ Tensor OperandFor(DType dtype, size_t operand, ops::Interval domain, int64_t len
     const bool special = i < kSpecialCount * kSpecialCount;
     if (!special && i % 2 == 0) continue;
     std::complex<double> value(ordinary(random), ordinary(random));
-    if (special)
+    if (special) {
       value = {kSpecials[(operand == 1 ? i / kSpecialCount : i) % kSpecialCount],
                kSpecials[(i / kSpecialCount + operand) % kSpecialCount]};
+    }
     if (CategoryOf(dtype) >= Category::kFloat) {
       Put(tensor, i, value);
     } else if (Holds(dtype, std::trunc(value.real()))) {
@@ -53,8 +54,9 @@ std::string CallOn(const ops::Op& op, DType dtype, int64_t length, Random& rando
     inputs.push_back(
         {operands.back(), OperandFor(role == ops::Role::kCondition ? DType::kBool : dtype, i,
                                      op.domain[i], length, random)});
-    if (!op.fault.empty() && CategoryOf(dtype) < Category::kFloat)
+    if (!op.fault.empty() && CategoryOf(dtype) < Category::kFloat) {
       ReplaceZeros(inputs.back().tensor);
+    }
   }
   return CallOf(op, operands);
 }
@@ -68,8 +70,9 @@ std::vector<Case> CasesForAllRows(int64_t length) {
     if (!IsCallable(op)) continue;
     Case row{std::string(op.formula)};
     for (const DTypeInfo& info : kDTypes) {
-      if (op.dtypes.Contains(info.dtype))
+      if (op.dtypes.Contains(info.dtype)) {
         row.expression += CallOn(op, info.dtype, length, random, row.inputs) + ", ";
+      }
     }
     cases.push_back(std::move(row));
   }
@@ -77,8 +80,9 @@ std::vector<Case> CasesForAllRows(int64_t length) {
     Case casts{absl::StrCat("From_", from.name),
                "",
                {{"x", OperandFor(from.dtype, 0, {-300, 300}, length, random)}}};
-    for (const DTypeInfo& to : kDTypes)
+    for (const DTypeInfo& to : kDTypes) {
       absl::StrAppend(&casts.expression, "to(x, ", to.name, "), ");
+    }
     cases.push_back(std::move(casts));
   }
   return cases;

@@ -57,8 +57,9 @@ TEST_P(Rows, ConvertWithOneRounding) {
     // Just beyond a tie of bfloat16, by less than the types on the way keep.
     for (const int64_t tie :
          {(int64_t{257} << 54) + 1, (int64_t{257} << 22) + 1, -(int64_t{257} << 54) - 1}) {
-      if (CategoryOf(input.spec.dtype) == Category::kInteger && Holds(input.spec.dtype, tie))
+      if (CategoryOf(input.spec.dtype) == Category::kInteger && Holds(input.spec.dtype, tie)) {
         Put(input, tie % 7 + 1000, tie);
+      }
     }
     const std::vector<Tensor> outputs = TryRun(backend(), row.expression, row.inputs).value();
     for (const Tensor& actual : outputs) {
@@ -67,9 +68,10 @@ TEST_P(Rows, ConvertWithOneRounding) {
       const auto canonical = [](double part) { return std::isnan(part) ? NAN : part; };
       for (int64_t i = 0; i < input.spec.elements(); ++i) {
         Number value = At(input, i);
-        if (CategoryOf(input.spec.dtype) >= Category::kFloat)
+        if (CategoryOf(input.spec.dtype) >= Category::kFloat) {
           value =
               std::complex(canonical(AsComplex(value).real()), canonical(AsComplex(value).imag()));
+        }
         Put(expected, i, Converted(value, actual.spec.dtype));
       }
       EXPECT_TRUE(SameBits(actual, expected)) << row.name;

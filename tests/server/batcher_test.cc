@@ -40,8 +40,9 @@ class BatcherTest : public testing::Test {
                    {.launch =
                         [this](const std::vector<Batcher::Item*>& batch) {
                           launches_.emplace_back();
-                          for (Batcher::Item* item : batch)
+                          for (Batcher::Item* item : batch) {
                             launches_.back().push_back(static_cast<Numbered*>(item)->number);
+                          }
                         },
                     .drop =
                         [this](Batcher::Item* item) {

@@ -32,14 +32,16 @@ constexpr LoopRow CastsFrom() {
 }
 
 template <size_t kSize>
-[[gnu::flatten]] void UnzipElements(const std::byte* in, std::byte* firsts, std::byte* seconds, size_t pairs) {
+[[gnu::flatten]] void UnzipElements(const std::byte* in, std::byte* firsts, std::byte* seconds,
+                                    size_t pairs) {
   for (size_t i = 0; i < pairs; i += kSize == 16 ? 1 : kLoopWidth<kSize>) {
     if constexpr (kSize == 16) {
       __builtin_memcpy(firsts + i * kSize, in + 2 * i * kSize, kSize);
       __builtin_memcpy(seconds + i * kSize, in + (2 * i + 1) * kSize, kSize);
     } else {
       using T = math::UnsignedOfSize<kSize>;
-      const auto pair = math::LoadElements<math::Complex<T>, LoopLanes<kSize>>(reinterpret_cast<const T*>(in) + 2 * i);
+      const auto pair = math::LoadElements<math::Complex<T>, LoopLanes<kSize>>(
+          reinterpret_cast<const T*>(in) + 2 * i);
       pair.re.Store(reinterpret_cast<T*>(firsts) + i);
       pair.im.Store(reinterpret_cast<T*>(seconds) + i);
     }

@@ -15,7 +15,9 @@ class Reducer {
   static constexpr int kRounds = kReductionGroup / (kBlockThreads * kVector);
 
   Reducer(const uint64* segment, const uint64* words, uint64 output)
-      : geometry_(*reinterpret_cast<const ReductionGeometry*>(words)), block_(Mine::Block(segment)), out_(Pointer<E>(output)) {}
+      : geometry_(*reinterpret_cast<const ReductionGeometry*>(words)),
+        block_(Mine::Block(segment)),
+        out_(Pointer<E>(output)) {}
 
   Mine ShareOf(int round) const {
     const int position = (round * kBlockThreads + threadIdx.x) * kVector;
@@ -37,7 +39,8 @@ class Reducer {
 #pragma unroll
     for (int step = 1; step < kVector; step *= 2) {
 #pragma unroll
-      for (int i = 0; i < kVector; i += 2 * step) values[i] = Combine()(values[i], values[i + step]);
+      for (int i = 0; i < kVector; i += 2 * step)
+        values[i] = Combine()(values[i], values[i + step]);
     }
     Raw<E> value = values[0];
     const int threads = Group() / kVector;
@@ -60,7 +63,8 @@ class Reducer {
     const int i = threadIdx.x;
     for (int step = 1; step < warps; step *= 2) {
       __syncthreads();
-      if (i < kPartials && (i & (2 * step - 1)) == 0) partials[i] = Combine()(partials[i], partials[i + step]);
+      if (i < kPartials && (i & (2 * step - 1)) == 0)
+        partials[i] = Combine()(partials[i], partials[i + step]);
     }
     if (i < kPartials && (i & (warps - 1)) == 0) Write(i * kVector * kWarp, partials[i]);
   }
@@ -93,7 +97,8 @@ class Reducer {
 
   void Write(int position, Raw<E> value) const {
     const Index group = GroupAt(position);
-    if (group < geometry_.rows * geometry_.groups_in_row) out_[group] = Raw<E>::Of(math::Canonical(value.Value()));
+    if (group < geometry_.rows * geometry_.groups_in_row)
+      out_[group] = Raw<E>::Of(math::Canonical(value.Value()));
   }
 
   const ReductionGeometry& geometry_;
