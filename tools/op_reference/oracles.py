@@ -1,0 +1,93 @@
+"""True values and scales, for measuring PyTorch as tests/accuracy/rows measures Lanewise."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from math import floor, trunc
+from typing import Any
+
+import mpmath as mp
+from probe import Row
+
+Oracle = Callable[..., Any]
+
+
+def _exactly(function: Callable[..., Fraction | int]) -> Oracle:
+    """Applies `function` to the operands as fractions."""
+
+    def oracle(*operands: Any) -> Any:
+        result = function(*(Fraction(float(x)) for x in operands))
+        return mp.mpf(result.numerator) / result.denominator
+
+    return oracle
+
+
+def _log_add_exp(a: Any, b: Any) -> Any:
+    larger, smaller = (b, a) if a.real < b.real else (a, b)
+    return larger + mp.log1p(mp.exp(smaller - larger))
+
+
+# By the row's formula or its name. Other ops go by the same name in mpmath, or have no oracle.
+_ORACLES: dict[str, Oracle] = {
+    "FlooredQuotient": _exactly(lambda a, b: floor(a / b)),
+    "TruncatedQuotient": _exactly(lambda a, b: trunc(a / b)),
+    "remainder": _exactly(lambda a, b: a % b),
+    "round": _exactly(lambda a, decimals: round(a, int(decimals))),
+    "add": lambda a, b, alpha=1: a + alpha * b,
+    "sub": lambda a, b, alpha=1: a - alpha * b,
+    "mul": lambda a, b: a * b,
+    "div": lambda a, b: a / b,
+    "square": lambda a: a * a,
+    "reciprocal": lambda a: 1 / a,
+    "pow": mp.power,
+    "rsqrt": lambda a: 1 / mp.sqrt(a),
+    "abs": abs,
+    "angle": mp.arg,
+    "sgn": mp.sign,
+    "exp2": lambda a: 2**a,
+    "ldexp": lambda a, b: a * 2**b,
+    "sigmoid": lambda a: 1 / (1 + mp.exp(-a)),
+    "log2": lambda a: mp.log(a, 2),
+    "logaddexp": _log_add_exp,
+    "xlogy": lambda a, b: a * mp.log(b),
+    "lgamma": lambda a: mp.loggamma(a).real,
+    "trigamma": lambda a: mp.polygamma(1, a),
+    "igamma": lambda a, x: mp.gammainc(a, 0, x, regularized=True),
+    "igammac": lambda a, x: mp.gammainc(a, x, regularized=True),
+    "erfc": lambda a: mp.erfc(min(a, 30)),
+    "i0": lambda a: mp.besseli(0, a),
+    "i0e": lambda a: mp.besseli(0, a) * mp.exp(-abs(a)),
+}
+
+
+def oracle_of(row: Row) -> Oracle | None:
+    return _ORACLES.get(row.formula) or _ORACLES.get(row.name, getattr(mp, row.name, None))
+
+
+def _reflected(x: str, function: str, sign: int) -> str:
+    """The larger term of the reflection formula. `function` has a place for its argument."""
+    mirrored = f"{sign} * {function.format(f'1 - {x}')}"
+    return f"m = {mirrored}; where({x} < 0, maximum(abs(m), abs({function.format(x)} - m)), 0)"
+
+
+# What the bound is measured on, where its note names more than the modulus: expressions in the
+# operands a and b. Literal operands are 3.
+_SCALES = {
+    "Lgamma": "s = abs(log(abs(sin(pi * (a - round(a))))))\n"
+    "where(a < 0, maximum(s, maximum(log(pi), abs(lgamma(1 - a)))), 0)",
+    "Digamma": _reflected("a", "digamma({})", 1),
+    "Trigamma": _reflected("a", "trigamma({})", -1),
+    "Polygamma": _reflected("b", "polygamma(3, {})", -1),
+    "LogAddExp": "abs(maximum(a, b))",
+    "ComplexAddScaled": "maximum(abs(a), 3 * abs(b))",
+    "ComplexSubtractScaled": "maximum(abs(a), 3 * abs(b))",
+    "ComplexPow": "m = 1 + abs(b) * (1 + abs(log(a))); where(m < 1e5, abs(a ** b) * m, nan)",
+    "ComplexLogAddExp": "swap = real(a) < real(b); d = where(swap, a - b, b - a)\n"
+    "largest = clamp_min(maximum(abs(where(swap, b, a)), abs(imag(d))), 1)\n"
+    "where(abs(imag(d)) < 1e38, largest * clamp_min(1 / abs(1 + exp(d)), 1), nan)",
+}
+
+
+def scale_of(row: Row) -> str | None:
+    """An expression that is NaN where the bound promises nothing; None if the scale is unknown."""
+    on_true_value = " of " not in row.accuracy.removesuffix(" of the modulus")
+    return _SCALES.get(row.formula, "0.0" if on_true_value else None)
