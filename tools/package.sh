@@ -19,7 +19,8 @@ package() {
     build all tests
     mapfile -t programs < <(find build/bin -type f -executable -printf '%f\n')
     cp build/bin/lanewise.binpb "$stage/bin"
-    git ls-files -z --cached --others --exclude-standard 'tests/e2e' 'tests/bench/*.py' |
+    git ls-files -z --cached --others --exclude-standard 'tests/e2e' 'tests/bench/*.py' \
+      client/python 'client/examples/*.py' docs/python.md |
       xargs -0 cp --parents -t "$stage"
     cp tools/run_tests.sh "$stage/run-tests"
   else

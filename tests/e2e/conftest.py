@@ -12,6 +12,7 @@ from calls import Stub
 
 TESTS = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(TESTS / "bench" / "service"))
+sys.path.insert(0, str(TESTS.parent / "client" / "python"))
 
 from harness import Server, load_wire  # noqa: E402
 
@@ -112,3 +113,17 @@ def device(request, wire, stub):
         assert "LANEWISE_REQUIRE_GPU" not in os.environ
         pytest.skip("there is no GPU")
     return number
+
+
+@pytest.fixture(params=["blocking", "asyncio"])
+def connect(request):
+    """`connect(target, **options)` gives each Python client in turn, with blocking methods."""
+    from python_clients import connector
+
+    with connector(request.param) as make:
+        yield make
+
+
+@pytest.fixture
+def client(connect, server):
+    return connect(server.target)

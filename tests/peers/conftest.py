@@ -1,8 +1,14 @@
-"""These tests run Lanewise and PyTorch in one process, by way of the benchmarks' probe."""
+"""These tests run Lanewise and PyTorch in one process, by way of the benchmarks' probe.
+
+Those of the Python package use the end-to-end tests' server instead.
+"""
 
 import sys
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "bench"))
+TESTS = Path(__file__).resolve().parents[1]
+sys.path[:0] = [str(TESTS / "bench"), str(TESTS / "e2e")]
 
-import peers  # noqa: F401 (it loads the probe before PyTorch)
+import peers  # noqa: E402, F401 (it loads the probe before PyTorch)
+
+from tests.e2e.conftest import bin_dir, server  # noqa: E402, F401
