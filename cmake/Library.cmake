@@ -21,16 +21,16 @@ function(lanewise_library name)
 endfunction()
 
 # lanewise_program(NAME SOURCES ... [PRIVATE libraries...])
-# Adds a program. It uses jemalloc where there is one: glibc's allocator returns large buffers to
-# the kernel at once, and the page faults then cost as much as the copies.
-option(LANEWISE_JEMALLOC "Link programs with jemalloc, if it is installed" ON)
-find_library(LANEWISE_JEMALLOC_LIBRARY jemalloc)
+# Adds a program. It uses tcmalloc where there is one: glibc's allocator returns large buffers to
+# the kernel at once, and the page faults then cost as much as the copies. (conda-forge's jemalloc
+# crashes under glibc 2.39 once NVIDIA's driver has been loaded.)
+option(LANEWISE_TCMALLOC "Link programs with tcmalloc, if it is installed" ON)
+find_library(LANEWISE_TCMALLOC_LIBRARY tcmalloc_minimal)
 function(lanewise_program name)
   cmake_parse_arguments(arg "" "" "SOURCES;PRIVATE" ${ARGN})
   add_executable(${name} ${arg_SOURCES})
-  if(LANEWISE_JEMALLOC AND LANEWISE_JEMALLOC_LIBRARY)
-    target_sources(${name} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/jemalloc_options.cc)
-    target_link_libraries(${name} PRIVATE ${LANEWISE_JEMALLOC_LIBRARY})
+  if(LANEWISE_TCMALLOC AND LANEWISE_TCMALLOC_LIBRARY)
+    target_link_libraries(${name} PRIVATE ${LANEWISE_TCMALLOC_LIBRARY})
   endif()
   target_link_libraries(${name} PRIVATE lanewise_options ${arg_PRIVATE})
 endfunction()

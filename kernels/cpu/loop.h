@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 
 #include "kernels/tensor/dtype.h"
 
@@ -30,15 +31,18 @@ struct FamilyLoops {
   size_t count;
 };
 
-// Splits `pairs` pairs of elements, rounded up to the loop's width, into their firsts and seconds.
-using Unzip = void (*)(const std::byte* in, std::byte* firsts, std::byte* seconds, size_t pairs);
+// By source dtype, then target dtype. A dtype to itself is a copy.
+using CastLoops = std::array<LoopRow, kDTypeCount>;
 
-// The loops that belong to no op.
-struct BaseLoops {
-  // By source dtype, then target dtype. A dtype to itself is a copy.
-  std::array<LoopRow, kDTypeCount> casts;
-  // For elements of 1, 2, 4, 8 and 16 bytes.
-  std::array<Unzip, 5> unzips;
+// These touch only the elements that they are asked for, and their arguments do not overlap.
+struct RunLoops {
+  // out[i] = in[i * stride].
+  void (*copy)(const std::byte* in, int64_t stride, int64_t count, std::byte* out);
+  // Splits pairs of elements into their firsts and their seconds.
+  void (*unzip)(const std::byte* in, std::byte* firsts, std::byte* seconds, int64_t pairs);
 };
+
+// For elements of 1, 2, 4, 8 and 16 bytes.
+using RunLoopsBySize = std::array<RunLoops, 5>;
 
 }  // namespace lanewise::cpu

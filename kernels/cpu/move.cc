@@ -16,21 +16,6 @@ auto VisitSize(size_t size, Function function) {
   return function(std::array<uint64_t, 2>{});
 }
 
-// The common strides are constants here, so that the compiler vectorises them.
-template <class T>
-void CopyRun(const T* __restrict in, int64_t stride, int64_t count, T* __restrict out) {
-  const auto copy = [&](auto step) {
-    for (int64_t i = 0; i < count; ++i) out[i] = in[i * step];
-  };
-  constexpr int64_t kShortRun = 8;
-  if (count < kShortRun) return copy(stride);
-  if (stride == 0) return copy(std::integral_constant<int64_t, 0>());
-  if (stride == 1) return copy(std::integral_constant<int64_t, 1>());
-  if (stride == -1) return copy(std::integral_constant<int64_t, -1>());
-  if (stride == 2) return copy(std::integral_constant<int64_t, 2>());
-  copy(stride);
-}
-
 // Calls `visit(offset, length)` for each piece of a row among the `count` elements from `first` on.
 template <class Visit>
 void ForEachRun(const Shape& shape, const Layout& layout, int64_t first, int64_t count,
@@ -57,20 +42,20 @@ void ForEachRun(const Shape& shape, const Layout& layout, int64_t first, int64_t
 
 }  // namespace
 
-void Repeat(size_t size, const std::byte* element, int64_t count, std::byte* out) {
-  VisitSize(size, [&]<class T>(T value) {
-    std::copy_n(element, sizeof(T), reinterpret_cast<std::byte*>(&value));
-    std::fill_n(reinterpret_cast<T*>(out), count, value);
-  });
-}
-
-void Gather(size_t size, const std::byte* buffer, const Shape& shape, const Layout& layout,
-            int64_t first, int64_t count, std::byte* out) {
+void Gather(const RunLoops& runs, size_t size, const std::byte* buffer, const Shape& shape,
+            const Layout& layout, int64_t first, int64_t count, std::byte* out) {
   const int64_t stride = layout.strides.back();
   VisitSize(size, [&]<class T>(T) {
     T* next = reinterpret_cast<T*>(out);
     ForEachRun(shape, layout, first, count, [&](int64_t offset, int64_t length) {
-      CopyRun(reinterpret_cast<const T*>(buffer) + offset, stride, length, next);
+      constexpr int64_t kWorthACall = 16;
+      const T* in = reinterpret_cast<const T*>(buffer) + offset;
+      if (length >= kWorthACall) {
+        runs.copy(reinterpret_cast<const std::byte*>(in), stride, length,
+                  reinterpret_cast<std::byte*>(next));
+      } else {
+        for (int64_t i = 0; i < length; ++i) next[i] = in[i * stride];
+      }
       next += length;
     });
   });
@@ -91,7 +76,6 @@ void CopyStrided(size_t size, const std::byte* in, int64_t in_stride, int64_t co
   VisitSize(size, [&]<class T>(T) {
     const T* from = reinterpret_cast<const T*>(in);
     T* to = reinterpret_cast<T*>(out);
-    if (out_stride == 1) return CopyRun(from, in_stride, count, to);
     for (int64_t i = 0; i < count; ++i) to[i * out_stride] = from[i * in_stride];
   });
 }

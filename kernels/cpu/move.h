@@ -5,16 +5,14 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "kernels/cpu/loop.h"
 #include "kernels/tensor/layout.h"
 
 namespace lanewise::cpu {
 
-// Writes `count` copies of `element`, which may be the first of `out`.
-void Repeat(size_t size, const std::byte* element, int64_t count, std::byte* out);
-
 // Reads the view's elements from the row-major index `first` on.
-void Gather(size_t size, const std::byte* buffer, const Shape& shape, const Layout& layout,
-            int64_t first, int64_t count, std::byte* out);
+void Gather(const RunLoops& runs, size_t size, const std::byte* buffer, const Shape& shape,
+            const Layout& layout, int64_t first, int64_t count, std::byte* out);
 
 // Like Gather, from a buffer whose elements are their own numbers in int64.
 void GatherOffsets(const Shape& shape, const Layout& layout, int64_t first, int64_t count,

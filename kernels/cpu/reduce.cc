@@ -25,7 +25,7 @@ Reducer::Reducer(const Target& target, const expr::Store& store, DType dtype)
     : identity_(store.identity),
       size_(SizeOf(dtype)),
       combine_(target.OpLoop(*store.combine, dtype)),
-      unzip_(target.UnzipLoop(size_)) {
+      runs_(target.Runs(size_)) {
   thread_local const auto scratch = std::make_unique<ReductionScratch>();
   values_ = scratch->values.data();
   padded_ = scratch->padded.data();
@@ -36,21 +36,21 @@ Reducer::Reducer(const Target& target, const expr::Store& store, DType dtype)
 void Reducer::Reduce(int64_t rows, int64_t columns, int64_t group, std::byte* out) {
   std::byte* level = values_;
   if (rows == 1) {
-    Repeat(size_, identity_.data(), group - columns, level + columns * size_);
+    runs_.copy(identity_.data(), 0, group - columns, level + columns * size_);
   } else if (columns != group) {
     level = padded_;
-    Repeat(size_, identity_.data(), rows * group, level);
+    runs_.copy(identity_.data(), 0, rows * group, level);
     const int64_t longer = std::max(rows, columns);
     for (int64_t i = 0; i < std::min(rows, columns); ++i) {
       if (longer == columns) {
-        CopyStrided(size_, values_ + i * columns * size_, 1, columns, level + i * group * size_, 1);
+        runs_.copy(values_ + i * columns * size_, 1, columns, level + i * group * size_);
       } else {
         CopyStrided(size_, values_ + i * size_, columns, rows, level + i * size_, group);
       }
     }
   }
   for (int64_t pairs = rows * group / 2; pairs >= rows; pairs /= 2) {
-    unzip_(level, evens_, odds_, pairs);
+    runs_.unzip(level, evens_, odds_, pairs);
     const std::array<Operand, 2> operands = {{{evens_}, {odds_}}};
     combine_(operands.data(), level, pairs);
   }

@@ -25,7 +25,7 @@ class Reducer {
   const expr::Element& identity_;
   const size_t size_;
   const Loop combine_;
-  const Unzip unzip_;
+  const RunLoops& runs_;
   std::byte* values_;
   std::byte* padded_;
   std::byte* evens_;

@@ -13,7 +13,7 @@ namespace {
 
 constexpr auto kUnitElements = static_cast<int64_t>(kMaxLanes);
 // Shorter rows are cheaper to copy into full tiles than to run one by one.
-constexpr int64_t kShortestRowInPlace = 256;
+constexpr int64_t kShortestRowInPlace = 1024;
 
 constexpr int64_t kBlockRows = 32;
 constexpr int64_t kBlockColumns = 256;

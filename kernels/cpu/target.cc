@@ -14,7 +14,8 @@ namespace lanewise::cpu {
 #define LANEWISE_DECLARE_TARGET(target, hwy_target)      \
   namespace target {                                     \
   LANEWISE_FOR_FAMILIES(LANEWISE_DECLARE_FAMILY, target) \
-  extern const BaseLoops base_loops;                     \
+  extern const CastLoops cast_loops;                     \
+  extern const RunLoopsBySize run_loops;                 \
   }
 LANEWISE_FOR_TARGETS(LANEWISE_DECLARE_TARGET)
 
@@ -27,7 +28,7 @@ std::vector<Target> FindSupported() {
 #define LANEWISE_ADD_TARGET(target, hwy_target)                                                 \
   if (runs(hwy_target)) {                                                                       \
     targets.push_back(Target(#target, {LANEWISE_FOR_FAMILIES(LANEWISE_FAMILY_ADDRESS, target)}, \
-                             target::base_loops));                                              \
+                             target::cast_loops, target::run_loops));                           \
   }
   LANEWISE_FOR_TARGETS(LANEWISE_ADD_TARGET)
   return targets;
@@ -51,8 +52,8 @@ absl::StatusOr<const Target*> Target::Named(std::string_view name) {
 }
 
 Target::Target(std::string_view name, absl::Span<const FamilyLoops* const> families,
-               const BaseLoops& base)
-    : name_(name), base_(&base) {
+               const CastLoops& casts, const RunLoopsBySize& runs)
+    : name_(name), casts_(&casts), runs_(&runs) {
   for (const FamilyLoops* family : families) {
     rows_.insert(rows_.end(), family->rows, family->rows + family->count);
   }

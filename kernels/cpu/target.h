@@ -21,7 +21,7 @@ class Target {
   static absl::StatusOr<const Target*> Named(std::string_view name);
 
   Target(std::string_view name, absl::Span<const FamilyLoops* const> families,
-         const BaseLoops& base);
+         const CastLoops& casts, const RunLoopsBySize& runs);
 
   std::string_view name() const { return name_; }
 
@@ -32,16 +32,17 @@ class Target {
   Loop OpLoop(const ops::Op& op, DType compute) const;
 
   // Null unless the conversion is direct.
-  Loop CastLoop(DType from, DType to) const { return base_->casts[IndexOf(from)][IndexOf(to)]; }
+  Loop CastLoop(DType from, DType to) const { return (*casts_)[IndexOf(from)][IndexOf(to)]; }
 
-  Unzip UnzipLoop(size_t element_size) const {
-    return base_->unzips[std::countr_zero(element_size)];
+  const RunLoops& Runs(size_t element_size) const {
+    return (*runs_)[std::countr_zero(element_size)];
   }
 
  private:
   std::string_view name_;
   std::vector<LoopRow> rows_;
-  const BaseLoops* base_;
+  const CastLoops* casts_;
+  const RunLoopsBySize* runs_;
 };
 
 }  // namespace lanewise::cpu

@@ -51,6 +51,7 @@ TileRunner::TileRunner(const Target& target, const expr::PassPlan& planned,
 
 TileRunner::Step TileRunner::MakeStep(const Target& target, const expr::Instruction& instruction) {
   Step step{.instruction = &instruction, .size = SizeOf(instruction.dtype)};
+  step.runs = &target.Runs(step.size);
   step.invariant = std::ranges::all_of(instruction.operands,
                                        [&](int operand) { return steps_[operand].invariant; });
   if (instruction.kind == Kind::kLoad) {
@@ -127,7 +128,8 @@ std::byte* TileRunner::Destination(const Step& step, const Tile& tile) const {
 }
 
 Operand TileRunner::Uniform(const Step& step, const std::byte* element) {
-  Repeat(step.size, element, kLanes, step.scratch);
+  const int64_t present = element == step.scratch ? 1 : 0;
+  step.runs->copy(element, 0, kLanes - present, step.scratch + present * step.size);
   return {step.scratch, true};
 }
 
@@ -176,10 +178,11 @@ Operand TileRunner::Load(const Step& step, const Tile& tile) const {
       const std::byte* start = buffer + layout.OffsetAt(planned_.shape, tile.first) * size;
       return stride == 0 ? Uniform(step, start) : Operand{start};
     }
-    Gather(step.size, buffer, planned_.shape, layout, tile.first, tile.count, out);
+    Gather(*step.runs, step.size, buffer, planned_.shape, layout, tile.first, tile.count, out);
   }
   // Padding repeats a real element, so that it raises no fault of its own.
-  Repeat(step.size, out, tile.padded - tile.count, out + tile.count * size);
+  if (tile.padded > tile.count)
+    step.runs->copy(out, 0, tile.padded - tile.count, out + tile.count * size);
   return {out};
 }
 
@@ -187,9 +190,10 @@ void TileRunner::Store(const Step& step, const Tile& tile) const {
   const expr::Store& store = pass_.stores[step.instruction->index];
   const Operand& value = steps_[step.instruction->operands[0]].value;
   std::byte* out = StoreAddress(step.instruction->index, step.size, tile);
-  if (value.data != out) {
-    CopyStrided(step.size, value.data, value.uniform ? 0 : 1, tile.count, out, store.step);
-  }
+  if (value.data == out) return;
+  const int64_t stride = value.uniform ? 0 : 1;
+  if (store.step == 1) return step.runs->copy(value.data, stride, tile.count, out);
+  CopyStrided(step.size, value.data, stride, tile.count, out, store.step);
 }
 
 }  // namespace lanewise::cpu

@@ -51,6 +51,7 @@ class TileRunner {
   struct Step {
     const expr::Instruction* instruction = nullptr;
     size_t size = 0;  // Of an element.
+    const RunLoops* runs = nullptr;
     Loop loop = nullptr;
     Access access = Access::kUniform;  // Of a load.
     bool invariant = false;

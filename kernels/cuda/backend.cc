@@ -23,6 +23,12 @@ struct Shared {
   std::map<int, std::shared_ptr<KernelCache>> kernels;  // By architecture.
 };
 
+bool IsResident(const Job& job) {
+  return std::ranges::any_of(job.buffers, [](const Buffer& buffer) {
+    return buffer.location().kind == Location::Kind::kDevice;
+  });
+}
+
 class CudaBackend final : public Backend {
  public:
   CudaBackend(int gpu, const cudaDeviceProp& properties, std::shared_ptr<KernelCache> kernels,
@@ -71,8 +77,9 @@ class CudaBackend final : public Backend {
   bool TryPrepare(Job& job) override {
     auto code = std::make_shared<JobCode>();
     for (const expr::PassPlan& planned : job.plan.passes) {
-      code->push_back(kernels_->Find(planned));
-      if (code->back() == nullptr) kernels_->Get(planned, nullptr);
+      const KernelShape shape(planned, IsResident(job));
+      code->push_back(kernels_->Find(*planned.pass, shape));
+      if (code->back() == nullptr) kernels_->Get(*planned.pass, shape, nullptr);
     }
     if (std::ranges::count(*code, nullptr) > 0) return false;
     job.code = std::move(code);
@@ -99,12 +106,13 @@ class CudaBackend final : public Backend {
       return std::move(prepared)(absl::OkStatus());
     }
     const expr::PassPlan& planned = job.plan.passes[code->size()];
-    kernels_->Get(planned, [this, &job, code, prepared = std::move(prepared)](
-                               const KernelCache::Result& kernel) mutable {
-      if (!kernel.ok()) return std::move(prepared)(kernel.status());
-      code->push_back(*kernel);
-      AwaitKernels(job, std::move(code), std::move(prepared));
-    });
+    kernels_->Get(*planned.pass, KernelShape(planned, IsResident(job)),
+                  [this, &job, code,
+                   prepared = std::move(prepared)](const KernelCache::Result& kernel) mutable {
+                    if (!kernel.ok()) return std::move(prepared)(kernel.status());
+                    code->push_back(*kernel);
+                    AwaitKernels(job, std::move(code), std::move(prepared));
+                  });
   }
 
   const int gpu_;

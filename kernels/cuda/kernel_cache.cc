@@ -52,16 +52,15 @@ KernelCache::KernelCache(int gpu, int architecture)
       kernels_(kCacheBytes),
       pool_("lanewise-nvrtc", std::clamp(AvailableCpus() / 4, 1, 4)) {}
 
-std::shared_ptr<const Kernel> KernelCache::Find(const expr::PassPlan& planned) {
-  const std::string key = KeyOf(*planned.pass, KernelShape(planned));
+std::shared_ptr<const Kernel> KernelCache::Find(const expr::Pass& pass, const KernelShape& shape) {
+  const std::string key = KeyOf(pass, shape);
   const Lock lock(mutex_);
   const Result* cached = kernels_.Find(key);
   return cached == nullptr ? nullptr : cached->value_or(nullptr);
 }
 
-void KernelCache::Get(const expr::PassPlan& planned, Waiter waiter) {
-  const KernelShape shape(planned);
-  const std::string key = KeyOf(*planned.pass, shape);
+void KernelCache::Get(const expr::Pass& pass, const KernelShape& shape, Waiter waiter) {
+  const std::string key = KeyOf(pass, shape);
   Result result = absl::UnavailableError("too many CUDA kernels are being compiled");
   {
     const Lock lock(mutex_);
@@ -71,7 +70,7 @@ void KernelCache::Get(const expr::PassPlan& planned, Waiter waiter) {
       const auto [entry, is_new] = compiling_.try_emplace(key);
       if (waiter) entry->second.push_back(std::move(waiter));
       if (is_new) {
-        pool_.Post([this, key, pass = *planned.pass, shape] { Compile(key, pass, shape); });
+        pool_.Post([this, key, pass, shape] { Compile(key, pass, shape); });
       }
       return;
     }

@@ -36,10 +36,12 @@ class KernelCache {
 
   // Calls `waiter`, if there is one, here or on a compile thread. Gives UNAVAILABLE if too many
   // compiles wait already. A failure to compile is remembered.
-  void Get(const expr::PassPlan& planned, Waiter waiter) ABSL_LOCKS_EXCLUDED(mutex_);
+  void Get(const expr::Pass& pass, const KernelShape& shape, Waiter waiter)
+      ABSL_LOCKS_EXCLUDED(mutex_);
 
   // The kernel if it is compiled, else null.
-  std::shared_ptr<const Kernel> Find(const expr::PassPlan& planned) ABSL_LOCKS_EXCLUDED(mutex_);
+  std::shared_ptr<const Kernel> Find(const expr::Pass& pass, const KernelShape& shape)
+      ABSL_LOCKS_EXCLUDED(mutex_);
 
  private:
   void Compile(const std::string& key, const expr::Pass& pass, const KernelShape& shape)

@@ -28,16 +28,23 @@ int64_t Reach(const Layout& layout, const Shape& shape) {
 // A thread's code is unrolled, so long formulas and many operands get fewer elements: that keeps
 // compiles short and registers few.
 int ElementsPerThread(const expr::Pass& pass) {
-  constexpr size_t kUnrolledCost = 1200;
+  constexpr size_t kUnrolledCost = 1600;
   constexpr size_t kUnrolledOperands = 96;
+  // The cost of a long formula leaves out its rare paths, which are longer still.
+  constexpr int kLongFormula = 120;
+  size_t length = pass.cost;
+  for (const expr::Instruction& instruction : pass.code) {
+    if (instruction.op != nullptr && instruction.op->cost >= kLongFormula)
+      length += 3 * instruction.op->cost;
+  }
   const size_t operands = pass.loads.size() + pass.stores.size();
-  const size_t most = std::min(kUnrolledCost / pass.cost, kUnrolledOperands / operands);
+  const size_t most = std::min(kUnrolledCost / length, kUnrolledOperands / operands);
   return static_cast<int>(std::bit_floor(std::max<size_t>(most, 1)));
 }
 
 }  // namespace
 
-KernelShape::KernelShape(const expr::PassPlan& planned)
+KernelShape::KernelShape(const expr::PassPlan& planned, bool resident)
     : wide(planned.elements > kNarrowIndexLimit) {
   const expr::Pass& pass = *planned.pass;
   size_t widest = 1;
@@ -57,7 +64,8 @@ KernelShape::KernelShape(const expr::PassPlan& planned)
   }
   const int elements = ElementsPerThread(pass);
   vector = std::min(kWidestAccess / static_cast<int>(widest), elements);
-  groups = std::min(elements / vector, 2);
+  // Device memory gains from more loads in flight; the link to the host does not.
+  groups = std::min(elements / vector, resident ? 2 : 1);
   if (planned.reduced_columns > 0) {
     groups = 1;
     // Every row must start on a whole vector.

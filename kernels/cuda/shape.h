@@ -16,7 +16,8 @@ namespace lanewise::cuda {
 inline constexpr int kMaxSegments = 128;
 
 struct KernelShape {
-  explicit KernelShape(const expr::PassPlan& planned);
+  // `resident` if the job has tensors in device memory.
+  KernelShape(const expr::PassPlan& planned, bool resident);
 
   // With the pass's structure, the key of the kernel.
   std::string Key() const;

@@ -19,7 +19,7 @@ namespace lanewise::expr {
 using NodeId = int;
 
 // One element of any dtype, as it is in memory.
-using Element = std::array<std::byte, 16>;
+struct alignas(8) Element : std::array<std::byte, 16> {};
 
 struct Node {
   enum class Kind : uint8_t {

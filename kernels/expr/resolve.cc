@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "kernels/expr/apply.h"
 #include "kernels/expr/builtins.h"
+#include "kernels/expr/powers.h"
 #include "kernels/ops/table.h"
 #include "kernels/tensor/text.h"
 
@@ -107,6 +108,9 @@ absl::Status WrongDTypes(const Call& call, absl::Span<const Value> operands) {
 
 absl::StatusOr<Value> ApplyRows(const Call& call, const ops::Op& op, DType common,
                                 absl::Span<const Value> operands) {
+  if (op.forms[0].starts_with("pow(")) {
+    if (auto power = SimplePower(call, common, operands[0], operands[1])) return *std::move(power);
+  }
   ABSL_ASSIGN_OR_RETURN(Value first, Apply(call, op, common, operands));
   if (!op.has_second_result) return first;
   const ops::Op& next = ops::AllOps()[ops::IndexOf(op) + 1];

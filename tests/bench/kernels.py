@@ -38,6 +38,9 @@ LAYOUTS: list[tuple[str, str, Callable[[int], list[tuple[int, ...]]]]] = [
     ("to(a, int32)", "float32", lambda n: [(n * n,)]),
     ("to(a, float32)", "int64", lambda n: [(n * n,)]),
 ]
+LAYOUTS += [(f"pow(a, {power})", "float32", lambda n: [(n * n,)]) for power in (2, 3, 0.5)]
+LAYOUTS += [(f"{name}(a)", "float32", lambda n: [(n * n,)]) for name in ("sum", "amax")]
+LAYOUTS += [("sum(a, -1)", "float32", lambda n: [(n * n // 100, 100)])]
 FUSED = ["lgamma(a) + lgamma(b) - lgamma(a + b)", "a * b + a / 3 - b"]
 
 

@@ -18,7 +18,11 @@ _TORCH: dict[str, Any] = {
     "to": lambda x, dtype: x.to(dtype),
     "trigamma": lambda x, **options: torch.polygamma(1, x, **options),
     "polygamma": torch.polygamma,
-    "round": torch.round,
+    "round": lambda x, decimals=None, **options: (
+        torch.round(x, **options)
+        if decimals is None
+        else torch.round(x, decimals=decimals, **options)
+    ),
     "interleave": lambda a, b: torch.stack((a, b), -1).flatten(-2),
     "deinterleave": lambda x, first: x[..., first::2],
 }
@@ -128,7 +132,7 @@ def case_for(
 
 
 def disagreement(ours: Any, theirs: Any) -> float:
-    """The share of a sample of the elements that differ by more than a peer's own error explains."""
+    """The share of sampled elements that differ by more than a peer's own error explains."""
     wide = torch.complex128 if ours.is_complex() else torch.float64
     a, b = (tensor.flatten()[-(1 << 16) :].cpu().to(wide) for tensor in (ours, theirs))
     tolerance = 0.05 if ours.element_size() <= (4 if ours.is_complex() else 2) else 1e-3

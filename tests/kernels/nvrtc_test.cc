@@ -16,7 +16,7 @@ std::vector<std::string> SourcesOf(std::string_view expression, const Inputs& in
       MakeJob(SharedCompiler(), ReferenceBackend(), {expression, inputs}).value();
   std::vector<std::string> sources;
   for (const expr::PassPlan& planned : job->plan.passes) {
-    sources.push_back(cuda::KernelSource(*planned.pass, cuda::KernelShape(planned)));
+    sources.push_back(cuda::KernelSource(*planned.pass, cuda::KernelShape(planned, false)));
   }
   return sources;
 }

@@ -94,6 +94,28 @@ TEST_P(Rows, MakeComputedNansCanonicalAndLeaveMovedOnesAlone) {
   EXPECT_EQ(bits("bitcast(h * 2, uint16)"), Number(int64_t{0x7E00}));
 }
 
+TEST_P(Rows, RaiseToLiteralPowersAsPowDoes) {
+  Random random(14);
+  const Tensor x = RandomBits(kFloat32, {20'000}, random);
+  for (int i = 0; const double special : {0.0, -0.0, HUGE_VAL, -HUGE_VAL, 1e-45})
+    Put(x, i++, special);
+  for (const char* power : {"2", "3", "-1", "0.5"}) {
+    const std::vector<double> actual =
+        ValuesOf(RunOne(backend(), absl::StrCat("x ** ", power), {{"x", x}}));
+    const std::vector<double> precise =
+        ValuesOf(RunOne(ReferenceBackend(),
+                        absl::StrCat("to(x, float64) ** to(", power, ", float64)"), {{"x", x}}));
+    for (size_t i = 0; i < actual.size(); ++i) {
+      const bool close = actual[i] == static_cast<float>(precise[i]) ||
+                         std::abs(actual[i] - precise[i]) <= 2 * UlpOf(kFloat32, precise[i]);
+      ASSERT_TRUE(std::isnan(precise[i]) ? std::isnan(actual[i]) : close)
+          << NumberText(At(x, i)) << " ** " << power;
+      ASSERT_EQ(std::signbit(actual[i]), std::signbit(precise[i]))
+          << NumberText(At(x, i)) << " ** " << power;
+    }
+  }
+}
+
 TEST_P(Rows, TakeAnyNonzeroByteAsTrue) {
   Tensor flags = VectorOf(kUint8, {0, 1, 2, 128, 255});
   flags.spec.dtype = kBool;

@@ -1,4 +1,4 @@
-// The loops that belong to no op: the direct conversions, and the shuffle of reductions.
+// The loops of the direct conversions.
 #include "kernels/ops/casts.h"
 
 #include "kernels/cpu/loops/run.h"
@@ -31,27 +31,9 @@ constexpr LoopRow CastsFrom() {
   });
 }
 
-template <size_t kSize>
-[[gnu::flatten]] void UnzipElements(const std::byte* in, std::byte* firsts, std::byte* seconds,
-                                    size_t pairs) {
-  for (size_t i = 0; i < pairs; i += kSize == 16 ? 1 : kLoopWidth<kSize>) {
-    if constexpr (kSize == 16) {
-      __builtin_memcpy(firsts + i * kSize, in + 2 * i * kSize, kSize);
-      __builtin_memcpy(seconds + i * kSize, in + (2 * i + 1) * kSize, kSize);
-    } else {
-      using T = math::UnsignedOfSize<kSize>;
-      const auto pair = math::LoadElements<math::Complex<T>, LoopLanes<kSize>>(
-          reinterpret_cast<const T*>(in) + 2 * i);
-      pair.re.Store(reinterpret_cast<T*>(firsts) + i);
-      pair.im.Store(reinterpret_cast<T*>(seconds) + i);
-    }
-  }
-}
-
 }  // namespace
 
-extern constinit const BaseLoops base_loops = {
-    ForEachDType([]<DType kFrom>() { return CastsFrom<kFrom>(); }),
-    {UnzipElements<1>, UnzipElements<2>, UnzipElements<4>, UnzipElements<8>, UnzipElements<16>}};
+extern constinit const CastLoops cast_loops =
+    ForEachDType([]<DType kFrom>() { return CastsFrom<kFrom>(); });
 
 }  // namespace lanewise::cpu::LANEWISE_TARGET

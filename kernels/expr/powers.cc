@@ -1,0 +1,44 @@
+#include "kernels/expr/powers.h"
+
+#include <cmath>
+
+#include "absl/status/status_macros.h"
+#include "kernels/expr/resolve.h"
+
+namespace lanewise::expr {
+namespace {
+
+absl::StatusOr<Value> PowerOf(const Call& call, const Value& x, double exponent) {
+  if (exponent == -1) return CallOp(call, "reciprocal", {{x}});
+  if (exponent == 0.5) {
+    // pow gives +0 for -0, and +inf for -inf.
+    ABSL_ASSIGN_OR_RETURN(const Value root, CallOp(call, "sqrt", {{x}}));
+    ABSL_ASSIGN_OR_RETURN(const Value positive, CallOp(call, "abs", {{root}}));
+    ABSL_ASSIGN_OR_RETURN(const Value lowest,
+                          CallOp(call, "eq", {{x}, {Value::Literal(-HUGE_VAL)}}));
+    return CallOp(call, "where", {{lowest}, {Value::Literal(HUGE_VAL)}, {positive}});
+  }
+  ABSL_ASSIGN_OR_RETURN(const Value square, CallOp(call, "mul", {{x}, {x}}));
+  return exponent == 2 ? square : CallOp(call, "mul", {{square}, {x}});
+}
+
+absl::StatusOr<Value> RoundedPowerOf(const Call& call, DType common, NodeId base, double exponent) {
+  Graph& graph = call.graph;
+  ABSL_ASSIGN_OR_RETURN(
+      const Value power,
+      PowerOf(call, Value::Tensor(graph, graph.Cast(base, ComputeTypeOf(common))), exponent));
+  return Value::Tensor(graph, graph.Cast(power.node, common));
+}
+
+}  // namespace
+
+std::optional<absl::StatusOr<Value>> SimplePower(const Call& call, DType common, const Value& base,
+                                                 const Value& exponent) {
+  if (CategoryOf(common) != Category::kFloat || !base.IsTensor() || !exponent.IsLiteral())
+    return std::nullopt;
+  const double power = AsComplex(exponent.number).real();
+  if (power != 2 && power != 3 && power != -1 && power != 0.5) return std::nullopt;
+  return RoundedPowerOf(call, common, base.node, power);
+}
+
+}  // namespace lanewise::expr
