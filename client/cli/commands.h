@@ -6,10 +6,13 @@
 
 #include "absl/status/status.h"
 #include "client/cli/load/options.h"
-#include "client/connection_options.h"
+#include "client/options.h"
 #include "client/request.h"
 
 namespace lanewise::cli {
+
+// Waits for a busy server, but soon reports one that is not there.
+inline constexpr client::ClientOptions kInteractive = {.retry = {.max_unprompted = 2}};
 
 struct EvalOptions {
   std::string expression;
@@ -26,6 +29,6 @@ absl::Status Ops(const client::ConnectionOptions& connection, const std::string&
 absl::Status Info(const client::ConnectionOptions& connection);
 
 // Fails, after printing its report, if any request did.
-absl::Status LoadTest(client::ConnectionOptions connection, LoadOptions options);
+absl::Status LoadTest(const client::ConnectionOptions& connection, const LoadOptions& options);
 
 }  // namespace lanewise::cli

@@ -13,8 +13,10 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "client/cli/commands.h"
+#include "client/cli/io/print.h"
 #include "client/client.h"
 #include "kernels/tensor/text.h"
+#include "lanewise/v1/tensor_service.pb.h"
 
 namespace lanewise::cli {
 namespace {
@@ -22,15 +24,6 @@ namespace {
 // Such as "float32" for DTYPE_FLOAT32.
 std::string PlainName(std::string_view enumerator) {
   return absl::AsciiStrToLower(enumerator.substr(enumerator.find('_') + 1));
-}
-
-std::string BytesText(uint64_t bytes) {
-  auto amount = static_cast<double>(bytes);
-  for (const std::string_view unit : {"B", "KiB", "MiB", "GiB"}) {
-    if (amount < 1024) return absl::StrFormat("%.4g %s", amount, unit);
-    amount /= 1024;
-  }
-  return absl::StrFormat("%.4g TiB", amount);
 }
 
 void PrintField(std::string_view label, std::string_view value) {
@@ -108,7 +101,8 @@ void PrintLimits(const v1::Limits& limits) {
 }  // namespace
 
 absl::Status Ops(const client::ConnectionOptions& connection, const std::string& name) {
-  ABSL_ASSIGN_OR_RETURN(const client::Client server, client::Client::Connect(connection));
+  ABSL_ASSIGN_OR_RETURN(const client::Client server,
+                        client::Client::Connect(connection, kInteractive));
   ABSL_ASSIGN_OR_RETURN(const v1::ListOpsResponse table, server.ListOps());
   if (name.empty()) {
     PrintList(table);
@@ -123,7 +117,8 @@ absl::Status Ops(const client::ConnectionOptions& connection, const std::string&
 }
 
 absl::Status Info(const client::ConnectionOptions& connection) {
-  ABSL_ASSIGN_OR_RETURN(const client::Client server, client::Client::Connect(connection));
+  ABSL_ASSIGN_OR_RETURN(const client::Client server,
+                        client::Client::Connect(connection, kInteractive));
   ABSL_ASSIGN_OR_RETURN(const v1::GetServerInfoResponse info, server.GetServerInfo());
   PrintField("version", info.version());
   for (const v1::DeviceInfo& device : info.devices()) PrintDevice(device);

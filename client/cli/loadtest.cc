@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <algorithm>
 #include <iostream>
 #include <utility>
@@ -9,6 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "client/cli/commands.h"
 #include "client/cli/io/input.h"
+#include "client/cli/io/progress.h"
 #include "client/cli/load/driver.h"
 #include "client/client.h"
 #include "kernels/tensor/text.h"
@@ -16,63 +15,84 @@
 namespace lanewise::cli {
 namespace {
 
-// Replies to equal requests cannot show that a server mixed them up, so --verify sends several,
-// as far as this much memory allows.
-constexpr size_t kMostSamples = 16;
+// Replies to equal requests cannot show that a server mixed them up, so --verify sends several of
+// each kind, as far as this much memory allows.
+constexpr size_t kMostRounds = 16;
 constexpr size_t kSampleBytes = 32 << 20;
 constexpr size_t kMessageBytes = size_t{1} << 31;
 
-absl::StatusOr<std::vector<Sample>> MakeSamples(const LoadOptions& options) {
+// Adds a sample for each expression at each size. Gives the bytes of their inputs.
+absl::StatusOr<size_t> AddRound(const LoadOptions& options, std::vector<Sample>& samples) {
   ABSL_ASSIGN_OR_RETURN(const DType dtype, ParseDType(options.dtype));
-  const TensorSpec spec = {dtype, {options.elements}};
-  const size_t bytes = spec.bytes() * InputNames(options.expression).size();
-  if (bytes >= kMessageBytes) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("inputs of ", bytes, " bytes do not fit one message; lower --elements"));
+  size_t total = 0;
+  for (const int64_t elements : options.elements) {
+    const TensorSpec spec = {dtype, {elements}};
+    for (const std::string& expression : options.expressions) {
+      const size_t bytes = spec.bytes() * InputNames(expression).size();
+      if (bytes >= kMessageBytes && options.mode == "unary") {
+        return absl::InvalidArgumentError(
+            absl::StrCat("inputs of ", bytes,
+                         " bytes do not fit one message; lower --elements, or use "
+                         "--mode coalesced"));
+      }
+      total += bytes;
+      samples.push_back({{.expression = expression, .device = options.device}});
+      ABSL_ASSIGN_OR_RETURN(samples.back().request.inputs,
+                            RandomInputs(expression, spec, options.range, samples.size()));
+    }
   }
-  std::vector<Sample> samples(
-      options.verify ? std::clamp<size_t>(kSampleBytes / (bytes + 1), 1, kMostSamples) : 1);
-  uint64_t seed = 0;
-  for (Sample& sample : samples) {
-    sample.request = {.expression = options.expression, .device = options.device};
-    ABSL_ASSIGN_OR_RETURN(sample.request.inputs,
-                          RandomInputs(options.expression, spec, options.range, ++seed));
-  }
+  return total;
+}
+
+absl::StatusOr<std::vector<Sample>> MakeSamples(const LoadOptions& options) {
+  std::vector<Sample> samples;
+  ABSL_ASSIGN_OR_RETURN(const size_t bytes, AddRound(options, samples));
+  const size_t rounds = options.verify ? std::min(kSampleBytes / (bytes + 1), kMostRounds) : 1;
+  for (size_t i = 1; i < rounds; ++i) ABSL_RETURN_IF_ERROR(AddRound(options, samples).status());
   return samples;
 }
 
 // Fails if the load could only repeat one error. A busy or failing server is worth measuring.
-absl::Status Probe(const client::Connection& connection, const client::Request& request) {
-  absl::Status status = client::Client(connection).Evaluate(request).status();
+absl::Status Probe(const client::Client& server, const client::Request& request) {
+  absl::Status status = server.Evaluate(request).status();
   const bool hopeless = absl::IsInvalidArgument(status) || absl::IsFailedPrecondition(status) ||
                         absl::IsUnauthenticated(status) || absl::IsUnimplemented(status) ||
-                        !connection.IsConnected();
+                        !server.IsConnected();
   return hopeless ? status : absl::OkStatus();
 }
 
-absl::Status AddExpected(const client::Client& server, std::vector<Sample>& samples) {
-  for (Sample& sample : samples) {
-    client::Request on_cpu = sample.request;
-    on_cpu.device = client::Device::kCpu;
-    absl::StatusOr<client::Reply> reply = server.Evaluate(on_cpu);
-    ABSL_RETURN_IF_ERROR(InContext("the lone CPU request of --verify", reply.status()));
-    sample.expected = std::move(reply->outputs);
-  }
+absl::Status AddExpected(const client::Client& server, Sample& sample) {
+  client::Request on_cpu = sample.request;
+  on_cpu.device = client::Device::kCpu;
+  absl::StatusOr<client::Reply> reply = server.Evaluate(on_cpu);
+  ABSL_RETURN_IF_ERROR(InContext("the lone CPU request of --verify", reply.status()));
+  sample.expected = std::move(reply->outputs);
   return absl::OkStatus();
 }
 
-absl::StatusOr<Tally> RunPhase(std::string_view name, absl::Duration duration,
-                               absl::Span<const client::Connection> connections,
-                               absl::Span<const Sample> samples, const LoadOptions& options) {
-  const auto show = [terminal = isatty(STDERR_FILENO) != 0](const std::string& line) {
-    if (terminal) std::cerr << "\r\x1b[K" + line;
-  };
-  const auto progress = [&](absl::Duration passed, uint64_t ended) {
-    show(absl::StrFormat("%s: %.1f of %g s, %d requests", name, absl::ToDoubleSeconds(passed),
-                         absl::ToDoubleSeconds(duration), ended));
-  };
-  absl::StatusOr<Tally> tally = DriveUnary(connections, samples, options, duration, progress);
-  show("");
+// Sends lone requests, each in one message if the server takes that.
+absl::Status Rehearse(const client::ConnectionOptions& connection, const LoadOptions& options,
+                      std::vector<Sample>& samples) {
+  const client::ClientOptions plain = {.stream_bytes = kMessageBytes,
+                                       .retry = {.on_pushback = false, .max_unprompted = 0}};
+  ABSL_ASSIGN_OR_RETURN(const client::Client server, client::Client::Connect(connection, plain));
+  for (size_t i = 0; i < options.expressions.size(); ++i) {
+    ABSL_RETURN_IF_ERROR(Probe(server, samples[i].request));
+  }
+  if (!options.verify) return absl::OkStatus();
+  for (Sample& sample : samples) ABSL_RETURN_IF_ERROR(AddExpected(server, sample));
+  return absl::OkStatus();
+}
+
+Tally RunPhase(std::string_view name, const Callers& callers, absl::Span<const Sample> samples,
+               const Pace& pace) {
+  if (pace.duration == absl::ZeroDuration()) return {};
+  Tally tally = Drive(callers, samples, pace, [&](absl::Duration passed, uint64_t ended) {
+    ShowStatus(absl::StrFormat("%s, %d in flight: %.1f of %g s, %d requests", name,
+                               pace.concurrency, absl::ToDoubleSeconds(passed),
+                               absl::ToDoubleSeconds(pace.duration), ended));
+  });
+  ShowStatus("");
   return tally;
 }
 
@@ -89,33 +109,28 @@ absl::Status Verdict(const Tally& tally) {
 
 }  // namespace
 
-absl::Status LoadTest(client::ConnectionOptions connection, LoadOptions options) {
+absl::Status LoadTest(const client::ConnectionOptions& connection, const LoadOptions& options) {
   ABSL_ASSIGN_OR_RETURN(std::vector<Sample> samples, MakeSamples(options));
-  options.connections = std::min(options.connections, options.concurrency);
-  connection.transparent_retries = false;
-  std::vector<client::Connection> connections;
-  for (int i = 0; i < options.connections; ++i) {
-    ABSL_ASSIGN_OR_RETURN(client::Connection opened, client::Connection::Open(connection));
-    connections.push_back(std::move(opened));
+  ABSL_RETURN_IF_ERROR(Rehearse(connection, options, samples));
+  const auto open = options.mode == "unary" ? UnaryCallers : LibraryCallers;
+  ABSL_ASSIGN_OR_RETURN(const Callers callers,
+                        open(connection, options.MostConnections(), samples));
+  Tally warmups;
+  Tally measured;
+  std::vector<Tally> tallies;
+  for (const int concurrency : options.concurrencies) {
+    warmups.Merge(
+        RunPhase("warming up", callers, samples, {concurrency, options.rate, options.warmup}));
+    tallies.push_back(
+        RunPhase("measuring", callers, samples, {concurrency, options.rate, options.duration}));
+    measured.Merge(tallies.back());
   }
-  ABSL_RETURN_IF_ERROR(Probe(connections[0], samples[0].request));
-  if (options.verify) {
-    ABSL_RETURN_IF_ERROR(AddExpected(client::Client(connections[0]), samples));
-  }
-
-  Tally warmup;
-  if (options.warmup > absl::ZeroDuration()) {
-    ABSL_ASSIGN_OR_RETURN(warmup,
-                          RunPhase("warming up", options.warmup, connections, samples, options));
-  }
-  ABSL_ASSIGN_OR_RETURN(const Tally tally,
-                        RunPhase("measuring", options.duration, connections, samples, options));
-  std::cout << (options.json ? JsonReport(options, tally) : TextReport(options, tally));
+  std::cout << (options.json ? JsonReport(options, tallies) : TextReport(options, tallies));
   // Wrong bits matter whenever they come.
-  if (tally.mismatches == 0 && warmup.mismatches > 0) {
-    return InContext("during the warm-up", Verdict(warmup));
+  if (measured.mismatches == 0 && warmups.mismatches > 0) {
+    return InContext("during the warm-up", Verdict(warmups));
   }
-  return Verdict(tally);
+  return Verdict(measured);
 }
 
 }  // namespace lanewise::cli

@@ -11,6 +11,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "client/cli/commands.h"
 #include "kernels/tensor/text.h"
@@ -52,22 +54,46 @@ void AddDuration(CLI::App& app, const std::string& flag, absl::Duration& value,
 }
 
 template <class T>
+T ParseNumber(const std::string& flag, const std::string& text, T least, T most) {
+  char* end = nullptr;
+  const double number = std::strtod(text.c_str(), &end);
+  if (text.empty() || *end != '\0' || !(number >= least && number <= most) ||
+      static_cast<T>(number) != number) {
+    throw CLI::ValidationError(
+        flag, absl::StrCat(Quoted(text), " is not a", std::is_integral_v<T> ? " whole" : "",
+                           " number from ", least, " to ", most));
+  }
+  return static_cast<T>(number);
+}
+
+template <class T>
 void AddNumber(CLI::App& app, const std::string& flag, T& value, T least, T most,
                const std::string& help) {
   const auto parse = [&value, flag, least, most](const std::string& text) {
-    char* end = nullptr;
-    const double number = std::strtod(text.c_str(), &end);
-    if (text.empty() || *end != '\0' || !(number >= least && number <= most) ||
-        static_cast<T>(number) != number) {
-      throw CLI::ValidationError(
-          flag, absl::StrCat(Quoted(text), " is not a", std::is_integral_v<T> ? " whole" : "",
-                             " number from ", least, " to ", most));
-    }
-    value = static_cast<T>(number);
+    value = ParseNumber(flag, text, least, most);
   };
   app.add_option_function<std::string>(flag, parse, help)
       ->type_name("N")
       ->default_str(absl::StrCat(value));
+}
+
+// The flag may be repeated, and may take a list with commas.
+template <class T>
+void AddNumbers(CLI::App& app, const std::string& flag, std::vector<T>& values, T least, T most,
+                const std::string& help) {
+  const auto parse = [&values, flag, least, most](const std::vector<std::string>& lists) {
+    values.clear();
+    for (const std::string_view text : absl::StrSplit(absl::StrJoin(lists, ","), ',')) {
+      if (text.size() == 3 && text[0] == '0') {
+        throw CLI::ValidationError(flag, "a comma separates values; write 1000, not 1,000");
+      }
+      values.push_back(ParseNumber(flag, std::string(text), least, most));
+    }
+  };
+  app.add_option_function<std::vector<std::string>>(flag, parse, help)
+      ->type_name("N,...")
+      ->allow_extra_args(false)
+      ->default_str(absl::StrCat(values.front()));
 }
 
 void AddDevice(CLI::App& app, client::Device& device) {
@@ -101,17 +127,20 @@ void AddEval(CLI::App& app, EvalOptions& options) {
 
 void AddLoadTest(CLI::App& app, LoadOptions& options) {
   CLI::App& load = *app.add_subcommand("loadtest", "Measure a server's throughput and latency");
-  load.add_option("--expr", options.expression, "What to evaluate, on random inputs")
-      ->capture_default_str();
+  load.add_option("--expr", options.expressions, "What to evaluate; repeat it for a mix")
+      ->allow_extra_args(false)
+      ->default_str(options.expressions.front());
   load.add_option("--dtype", options.dtype, "The dtype of each input")->capture_default_str();
-  AddNumber<int64_t>(load, "--elements", options.elements, 0, kMaxElements, "In each input");
+  AddNumbers<int64_t>(load, "--elements", options.elements, 0, kMaxElements,
+                      "In each input; several for a mix");
   AddNumber(load, "--low", options.range.low, -1e308, 1e308, "The least random value");
   AddNumber(load, "--high", options.range.high, -1e308, 1e308, "The greatest random value");
   AddDevice(load, options.device);
-  load.add_option("--mode", options.mode, "How requests are sent")
-      ->check(CLI::IsMember({"unary"}))
+  load.add_option("--mode", options.mode, "Plain calls, or the library's batches and chunks")
+      ->check(CLI::IsMember({"unary", "coalesced"}))
       ->capture_default_str();
-  AddNumber(load, "--concurrency", options.concurrency, 1, 100'000, "The most calls in flight");
+  AddNumbers(load, "--concurrency", options.concurrencies, 1, 100'000,
+             "The most calls in flight; several for a sweep");
   AddNumber(load, "--connections", options.connections, 1, 1024, "Sockets that share the calls");
   AddNumber(load, "--rate", options.rate, 0.0, 1e9, "Requests a second; 0 is as fast as replies");
   AddDuration(load, "--duration", options.duration, "How long to measure");

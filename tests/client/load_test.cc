@@ -51,7 +51,7 @@ TEST(Tally, CountsFailuresAndMismatchesButRatesOnlyReplies) {
   EXPECT_EQ(total.Errors(), 3);
   EXPECT_EQ(total.failures.at(absl::StatusCode::kUnavailable).first_message, "first");
   for (const char* part : {"12 in 2.00 s", "OK 10  UNAVAILABLE 2", "5.0 requests/s", "p99 5 "}) {
-    EXPECT_THAT(TextReport({}, total), HasSubstr(part));
+    EXPECT_THAT(TextReport({}, {total}), HasSubstr(part));
   }
 }
 

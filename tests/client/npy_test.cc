@@ -13,6 +13,11 @@ namespace {
 using ::testing::HasSubstr;
 using namespace std::string_literals;
 
+absl::StatusOr<Tensor> ReadNpy(std::istream& in) {
+  const absl::StatusOr<NpyHeader> header = ReadNpyHeader(in);
+  return header.ok() ? ReadNpyData(in, *header) : header.status();
+}
+
 std::string Read(const std::string& bytes) {
   std::istringstream in(bytes);
   return Printed(ReadNpy(in));

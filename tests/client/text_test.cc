@@ -88,7 +88,7 @@ TEST(TypedInput, RefusesWhatItCouldMisread) {
 }
 
 TEST(Inputs, JoinsWordsThatTheShellSplit) {
-  const auto inputs = ReadInputs({"k:int8=1,", "2", "y=3"}).value();
+  const auto inputs = ReadInputs({"k:int8=1,", "2", "y=3"}).value().in_memory;
   EXPECT_EQ(Printed(inputs.at("k")), "int8 [2] [1, 2]");
   EXPECT_EQ(Printed(inputs.at("y")), "float64 [] 3.0");
 }

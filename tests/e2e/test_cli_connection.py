@@ -16,6 +16,8 @@ def test_version_is_the_servers(bin_dir, lanewise):
     assert re.search(rf"^version +{re.escape(version)}$", info, re.M)
     assert re.search(r"^cpu +\w+, \d+ thread", info, re.M)
     assert re.search(r"^  expression +16 KiB$", info, re.M)
+    assert re.search(r"^  batch requests +4096$", info, re.M)
+    assert re.search(r"^  kept tensors +\d+$", info, re.M)
 
 
 def test_ops(lanewise, refusal):
@@ -51,6 +53,23 @@ def test_a_call_that_never_ends(refusal, fake_server):
         assert "within 100ms" in refusal("eval", "1", "--timeout", "100ms", target=target)
     finally:
         released.set()
+
+
+@pytest.mark.parametrize(("pushback", "attempts"), [("1", 5), ("-1", 1), (None, 3)])
+def test_retries_as_the_server_asks(lanewise, fake_server, wire, pushback, attempts):
+    seen = []
+
+    def evaluate(request, context):
+        seen.append(request)
+        if len(seen) == 5:
+            return wire.EvaluateResponse(outputs=[request.inputs["x"]])
+        if pushback:
+            context.set_trailing_metadata([("grpc-retry-pushback-ms", pushback)])
+        return context.abort(grpc.StatusCode.UNAVAILABLE, "full")
+
+    done = lanewise("eval", "x", "x=1", target=fake_server(evaluate))
+    assert len(seen) == attempts
+    assert done.stdout + done.stderr == ("1.0\n" if attempts == 5 else "lanewise: full\n")
 
 
 def test_bad_connection_flags(refusal, tmp_path):

@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <fstream>
+#include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -69,35 +70,67 @@ absl::StatusOr<std::vector<Argument>> ParseArguments(absl::Span<const std::strin
   return arguments;
 }
 
-absl::StatusOr<Tensor> Converted(const Tensor& from, DType dtype) {
+// `first` is the index of the tensor's first element in its file.
+absl::StatusOr<Tensor> Converted(const Tensor& from, DType dtype, int64_t first = 0) {
   if (from.spec.dtype == dtype) return from;
   ABSL_ASSIGN_OR_RETURN(Tensor to, Tensor::OnHost({dtype, from.spec.shape}));
   for (int64_t i = 0, count = from.spec.elements(); i < count; ++i) {
     const Number value =
         ReadElement(from.spec.dtype, from.buffer.data() + i * SizeOf(from.spec.dtype));
     if (!Holds(dtype, value)) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          NameOf(dtype), " cannot hold ", NumberText(value), ", the file's value at index ", i));
+      return absl::InvalidArgumentError(absl::StrCat(NameOf(dtype), " cannot hold ",
+                                                     NumberText(value),
+                                                     ", the file's value at index ", first + i));
     }
     WriteElement(dtype, value, to.buffer.data() + i * SizeOf(dtype));
   }
   return to;
 }
 
-absl::StatusOr<Tensor> ReadFile(const std::string& path, std::optional<DType> dtype) {
-  std::ifstream file(path, std::ios::binary);
-  file.peek();  // A folder opens, and fails only when it is read.
-  if (file.fail()) return absl::ErrnoToStatus(errno, absl::StrCat("cannot read ", path));
-  const absl::StatusOr<Tensor> tensor = ReadNpy(file);
+// `file` stands at the start of its data.
+client::Source FileSource(const Argument& argument, std::shared_ptr<std::ifstream> file,
+                          const NpyHeader& header) {
+  const DType dtype = argument.dtype.value_or(header.spec.dtype);
+  const std::streamoff start = file->tellg();
+  const auto read = [=, file = std::move(file)](size_t offset,
+                                                size_t size) -> absl::StatusOr<absl::Cord> {
+    const int64_t first = offset / SizeOf(dtype);
+    NpyHeader part = header;
+    part.spec.shape = {static_cast<int64_t>(size / SizeOf(dtype))};
+    file->seekg(start + first * static_cast<int64_t>(SizeOf(part.spec.dtype)));
+    absl::StatusOr<Tensor> chunk = ReadNpyData(*file, part);
+    chunk =
+        chunk.ok() ? Converted(*chunk, dtype, first) : InContext(argument.value, chunk.status());
+    ABSL_RETURN_IF_ERROR(InContext("input " + argument.name, chunk.status()));
+    return client::SourceOf(*chunk).read(0, size);
+  };
+  return {{dtype, header.spec.shape}, read};
+}
+
+absl::Status AddFile(const Argument& argument, Inputs& inputs) {
+  const std::string& path = argument.value;
+  auto file = std::make_shared<std::ifstream>(path, std::ios::binary);
+  file->peek();  // A folder opens, and fails only when it is read.
+  if (file->fail()) return absl::ErrnoToStatus(errno, absl::StrCat("cannot read ", path));
+  const absl::StatusOr<NpyHeader> header = ReadNpyHeader(*file);
+  ABSL_RETURN_IF_ERROR(InContext(path, header.status()));
+  if (header->spec.bytes() > kLargeFileBytes && !header->fortran_order && file->tellg() >= 0) {
+    inputs.on_disk[argument.name] = FileSource(argument, std::move(file), *header);
+    return absl::OkStatus();
+  }
+  const absl::StatusOr<Tensor> tensor = ReadNpyData(*file, *header);
   ABSL_RETURN_IF_ERROR(InContext(path, tensor.status()));
-  return Converted(*tensor, dtype.value_or(tensor->spec.dtype));
+  ABSL_ASSIGN_OR_RETURN(inputs.in_memory[argument.name],
+                        Converted(*tensor, argument.dtype.value_or(tensor->spec.dtype)));
+  return absl::OkStatus();
 }
 
 // Numbers come first, so that a file named "1" changes nothing.
-absl::StatusOr<Tensor> ReadValue(const Argument& argument) {
+absl::Status AddInput(const Argument& argument, Inputs& inputs) {
   absl::StatusOr<Tensor> typed = ParseTypedTensor(argument.value, argument.dtype);
-  if (typed.ok() || !NamesAFile(argument.value)) return typed;
-  return ReadFile(argument.value, argument.dtype);
+  if (!typed.ok()) return NamesAFile(argument.value) ? AddFile(argument, inputs) : typed.status();
+  inputs.in_memory[argument.name] = *std::move(typed);
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -109,15 +142,14 @@ absl::StatusOr<DType> ParseDType(std::string_view name) {
                                                  absl::StrJoin(kDTypes, ", ", append_name)));
 }
 
-absl::StatusOr<std::map<std::string, Tensor>> ReadInputs(absl::Span<const std::string> words) {
+absl::StatusOr<Inputs> ReadInputs(absl::Span<const std::string> words) {
   ABSL_ASSIGN_OR_RETURN(const std::vector<Argument> arguments, ParseArguments(words));
-  std::map<std::string, Tensor> inputs;
+  Inputs inputs;
   for (const Argument& argument : arguments) {
-    absl::StatusOr<Tensor> tensor = ReadValue(argument);
-    ABSL_RETURN_IF_ERROR(InContext("input " + argument.name, tensor.status()));
-    if (!inputs.emplace(argument.name, *std::move(tensor)).second) {
+    if (inputs.in_memory.contains(argument.name) || inputs.on_disk.contains(argument.name)) {
       return absl::InvalidArgumentError(absl::StrCat("input ", argument.name, " is given twice"));
     }
+    ABSL_RETURN_IF_ERROR(InContext("input " + argument.name, AddInput(argument, inputs)));
   }
   return inputs;
 }

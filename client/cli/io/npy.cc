@@ -5,7 +5,6 @@
 
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
-#include "client/cli/io/npy_header.h"
 
 namespace lanewise::cli {
 namespace {
@@ -94,9 +93,13 @@ absl::StatusOr<Tensor> ToRowMajor(const Tensor& columns) {
 
 }  // namespace
 
-absl::StatusOr<Tensor> ReadNpy(std::istream& in) {
-  ABSL_ASSIGN_OR_RETURN(const NpyHeader header, ReadHeader(in));
+absl::StatusOr<NpyHeader> ReadNpyHeader(std::istream& in) {
+  ABSL_ASSIGN_OR_RETURN(NpyHeader header, ReadHeader(in));
   ABSL_RETURN_IF_ERROR(CheckDataSize(in, header.spec.bytes()));
+  return header;
+}
+
+absl::StatusOr<Tensor> ReadNpyData(std::istream& in, const NpyHeader& header) {
   ABSL_ASSIGN_OR_RETURN(Tensor tensor, Tensor::OnHost(header.spec));
   ABSL_RETURN_IF_ERROR(ReadPart(in, "data", tensor.buffer.data(), header.spec.bytes()));
   if (header.big_endian) SwapBytes(tensor);

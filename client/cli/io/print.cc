@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "kernels/tensor/number.h"
 
 namespace lanewise::cli {
@@ -111,6 +112,15 @@ void PrintTensor(const Tensor& tensor, bool abbreviate, std::ostream& out) {
     Printer(tensor, abbreviate, out).PrintBlock(tensor.buffer.data(), 0);
   }
   out << '\n';
+}
+
+std::string BytesText(uint64_t bytes) {
+  auto amount = static_cast<double>(bytes);
+  for (const std::string_view unit : {"B", "KiB", "MiB", "GiB"}) {
+    if (amount < 1024) return absl::StrFormat("%.4g %s", amount, unit);
+    amount /= 1024;
+  }
+  return absl::StrFormat("%.4g TiB", amount);
 }
 
 }  // namespace lanewise::cli

@@ -8,18 +8,10 @@
 #include <cmath>
 #include <deque>
 #include <future>
-#include <string>
 #include <thread>
 
 #include "absl/base/thread_annotations.h"
-#include "absl/status/status_macros.h"
 #include "absl/synchronization/mutex.h"
-#include "client/client.h"
-#include "grpcpp/channel.h"
-#include "grpcpp/generic/generic_stub.h"
-#include "grpcpp/impl/proto_utils.h"
-#include "proto/convert.h"
-#include "proto/status.h"
 
 namespace lanewise::cli {
 namespace {
@@ -27,33 +19,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
-// A sample, serialised once. Every call shares its bytes.
-struct Payload {
-  const Sample* sample;
-  grpc::ByteBuffer message;
-  uint64_t tensor_bytes = 0;
-};
-
-absl::StatusOr<Payload> Serialise(const Sample& sample) {
-  ABSL_ASSIGN_OR_RETURN(const v1::EvaluateRequest message, client::MessageFor(sample.request));
-  Payload payload = {&sample};
-  bool owned = false;
-  ABSL_RETURN_IF_ERROR(FromGrpc(grpc::SerializationTraits<v1::EvaluateRequest>::Serialize(
-      message, &payload.message, &owned)));
-  for (const auto& [name, tensor] : sample.request.inputs) {
-    payload.tensor_bytes += tensor.spec.bytes();
-  }
-  return payload;
-}
-
-bool SameBits(const v1::Tensor& message, const Tensor& tensor) {
-  const absl::StatusOr<TensorSpec> spec = SpecOf(message);
-  const std::string_view bytes(reinterpret_cast<const char*>(tensor.buffer.data()),
-                               tensor.spec.bytes());
-  return spec.ok() && *spec == tensor.spec && message.data() == bytes;
-}
-
-// One connection's share of the load.
+// One caller's share of the load.
 struct Share {
   int calls;
   Clock::time_point start;
@@ -63,41 +29,37 @@ struct Share {
   Seconds interval;
 };
 
-// Drives one connection. One thread takes the replies, and in a closed loop starts the next calls
-// too. An open loop starts them from another, because a completion queue's waits are no finer than
-// a millisecond.
+// Drives one caller. In a closed loop, the thread that sees a call end starts the next.
 class Worker {
  public:
-  Worker(const client::Connection& connection, absl::Span<const Payload> payloads, Share share)
-      : connection_(connection),
-        payloads_(payloads),
-        share_(share),
-        stub_(connection.channel()),
-        calls_(share.calls) {
-    for (Call& call : calls_) idle_.push_back(&call);
+  Worker(Caller& caller, absl::Span<const Sample> samples, Share share)
+      : caller_(caller), samples_(samples), share_(share) {
+    for (int i = 0; i < share.calls; ++i) idle_.push_back(&calls_.emplace_back(*this));
   }
 
   Tally Run() {
-    std::thread receiver([this] { TakeReplies(); });
     const uint64_t unsent = IsOpenLoop() ? SendOnSchedule() : SendAllAtOnce();
     for (int i = 0; i < share_.calls; ++i) AwaitIdleCall();
-    queue_.Shutdown();
-    receiver.join();
     std::this_thread::sleep_until(share_.end);
+    const absl::MutexLock lock(mutex_);
     tally_.seconds = Seconds(Clock::now() - share_.start).count();
     tally_.unsent = unsent;
     return tally_;
   }
 
-  uint64_t ended() const { return ended_.load(std::memory_order_relaxed); }
+  uint64_t ended() {
+    const absl::MutexLock lock(mutex_);
+    return tally_.Requests();
+  }
 
  private:
-  struct Call {
-    std::optional<grpc::ClientContext> context;
-    const Payload* payload = nullptr;
+  struct Call final : Caller::Listener {
+    explicit Call(Worker& owner) : worker(owner) {}
+    void OnEnd(const Observation& seen) override { worker.End(*this, seen); }
+
+    Worker& worker;
+    size_t sample = 0;
     Clock::time_point due;
-    v1::EvaluateResponse reply;
-    grpc::Status status;
   };
 
   bool IsOpenLoop() const { return share_.interval > Seconds::zero(); }
@@ -120,6 +82,7 @@ class Worker {
       std::this_thread::sleep_until(due);
       Call& call = AwaitIdleCall();
       if (Clock::now() > share_.end + kLastCall) {
+        const absl::MutexLock lock(mutex_);
         Release(call);
         return total - sent;
       }
@@ -130,45 +93,30 @@ class Worker {
 
   void Start(Call& call, Clock::time_point due) {
     call.due = due;
-    call.payload = &payloads_[started_.fetch_add(1, std::memory_order_relaxed) % payloads_.size()];
-    connection_.Prepare(call.context.emplace());
-    // The call's arena owns the reader, which outlasts this pointer.
-    const auto reader =
-        stub_.PrepareUnaryCall(&*call.context, method_, call.payload->message, &queue_);
-    reader->StartCall();
-    reader->Finish(&call.reply, &call.status, &call);
+    call.sample = started_.fetch_add(1, std::memory_order_relaxed) % samples_.size();
+    caller_.Start(call.sample, call);
   }
 
-  void TakeReplies() {
-    void* tag = nullptr;
-    bool ok = false;
-    while (queue_.Next(&tag, &ok)) {
-      Call& call = *static_cast<Call*>(tag);
-      Record(call, Clock::now());
-      call.reply.Clear();
-      ended_.fetch_add(1, std::memory_order_relaxed);
-      if (const Clock::time_point now = Clock::now(); !IsOpenLoop() && now < share_.end) {
-        Start(call, now);
-      } else {
-        Release(call);
-      }
+  void End(Call& call, const Observation& seen) {
+    const Clock::time_point now = Clock::now();
+    {
+      const absl::MutexLock lock(mutex_);
+      Record(call, seen);
+      if (IsOpenLoop() || now >= share_.end) return Release(call);
     }
+    Start(call, now);
   }
 
-  void Record(const Call& call, Clock::time_point now) {
-    if (!call.status.ok()) return tally_.AddFailure(connection_.Explain(call.status));
-    tally_.latency_nanos.Add(std::chrono::nanoseconds(now - call.due).count());
-    const v1::Execution& execution = call.reply.execution();
-    if (execution.batch_size() > 0) tally_.batch_sizes.Add(execution.batch_size());
-    if (execution.device() == v1::DEVICE_CUDA) ++tally_.on_cuda;
-    tally_.bytes_sent += call.payload->tensor_bytes;
-    for (const v1::Tensor& output : call.reply.outputs()) {
-      tally_.bytes_received += output.data().size();
+  void Record(const Call& call, const Observation& seen) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    if (!seen.status.ok()) return tally_.AddFailure(seen.status);
+    tally_.latency_nanos.Add(std::chrono::nanoseconds(seen.time - call.due).count());
+    if (seen.batch_size > 0) tally_.batch_sizes.Add(seen.batch_size);
+    if (seen.on_cuda) ++tally_.on_cuda;
+    if (seen.mismatch) ++tally_.mismatches;
+    for (const auto& [name, input] : samples_[call.sample].request.inputs) {
+      tally_.bytes_sent += input.spec.bytes();
     }
-    const auto& expected = call.payload->sample->expected;
-    if (expected && !std::ranges::equal(call.reply.outputs(), *expected, SameBits)) {
-      ++tally_.mismatches;
-    }
+    tally_.bytes_received += seen.bytes_received;
   }
 
   Call& AwaitIdleCall() {
@@ -179,8 +127,7 @@ class Worker {
     return call;
   }
 
-  void Release(Call& call) {
-    const absl::MutexLock lock(mutex_);
+  void Release(Call& call) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     idle_.push_back(&call);
     released_.Signal();
   }
@@ -188,54 +135,44 @@ class Worker {
   // How long after the end a request that was due before it may still start.
   static constexpr std::chrono::milliseconds kLastCall{50};
 
-  const client::Connection& connection_;
-  const absl::Span<const Payload> payloads_;
+  Caller& caller_;
+  const absl::Span<const Sample> samples_;
   const Share share_;
-  const std::string method_ = "/lanewise.v1.TensorService/Evaluate";
-  grpc::TemplatedGenericStub<grpc::ByteBuffer, v1::EvaluateResponse> stub_;
-  grpc::CompletionQueue queue_;
-  std::vector<Call> calls_;
+  std::deque<Call> calls_;
   std::atomic<uint64_t> started_ = 0;
-  std::atomic<uint64_t> ended_ = 0;
-  Tally tally_;  // The receiving thread's, until it ends.
 
   absl::Mutex mutex_;
   absl::CondVar released_;
   std::vector<Call*> idle_ ABSL_GUARDED_BY(mutex_);
+  Tally tally_ ABSL_GUARDED_BY(mutex_);
 };
 
-Share ShareOf(int index, int count, const LoadOptions& options, Clock::time_point start,
-              absl::Duration duration) {
-  const Seconds gap(options.rate > 0 ? 1 / options.rate : 0);
-  return {.calls = (options.concurrency + index) / count,
+Share ShareOf(int index, int count, const Pace& pace, Clock::time_point start) {
+  const Seconds gap(pace.rate > 0 ? 1 / pace.rate : 0);
+  return {.calls = (pace.concurrency + index) / count,
           .start = start,
-          .end = start + absl::ToChronoNanoseconds(duration),
+          .end = start + absl::ToChronoNanoseconds(pace.duration),
           .phase = index * gap,
           .interval = count * gap};
 }
 
 }  // namespace
 
-absl::StatusOr<Tally> DriveUnary(absl::Span<const client::Connection> connections,
-                                 absl::Span<const Sample> samples, const LoadOptions& options,
-                                 absl::Duration duration, const Progress& progress) {
-  std::vector<Payload> payloads;
-  for (const Sample& sample : samples) {
-    ABSL_ASSIGN_OR_RETURN(payloads.emplace_back(), Serialise(sample));
-  }
+Tally Drive(const Callers& callers, absl::Span<const Sample> samples, const Pace& pace,
+            const Progress& progress) {
   const Clock::time_point start = Clock::now();
-  const int count = static_cast<int>(connections.size());
+  const int count = std::min<int>(callers.size(), pace.concurrency);
   std::deque<Worker> workers;
   std::deque<std::future<Tally>> tallies;
   for (int i = 0; i < count; ++i) {
-    workers.emplace_back(connections[i], payloads, ShareOf(i, count, options, start, duration));
+    workers.emplace_back(*callers[i], samples, ShareOf(i, count, pace, start));
     tallies.push_back(std::async(std::launch::async, &Worker::Run, &workers.back()));
   }
   Tally total;
   for (std::future<Tally>& tally : tallies) {
     while (tally.wait_for(std::chrono::milliseconds(250)) != std::future_status::ready) {
       uint64_t ended = 0;
-      for (const Worker& worker : workers) ended += worker.ended();
+      for (Worker& worker : workers) ended += worker.ended();
       progress(absl::FromChrono(Clock::now() - start), ended);
     }
     total.Merge(tally.get());

@@ -5,7 +5,9 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "nlohmann/json.hpp"
 
 namespace lanewise::cli {
@@ -18,10 +20,6 @@ constexpr std::array<std::pair<std::string_view, double>, 5> kPercentiles = {
 
 double PerSecond(uint64_t count, const Tally& tally) {
   return tally.seconds > 0 ? static_cast<double>(count) / tally.seconds : 0;
-}
-
-uint64_t Requests(const Tally& tally) {
-  return tally.latency_nanos.count() + tally.Errors() - tally.mismatches;
 }
 
 Json Summary(const Histogram& histogram, double unit) {
@@ -42,10 +40,11 @@ std::string SummaryLine(const Histogram& histogram, double unit) {
 }
 
 std::string LoadLine(const LoadOptions& options) {
+  const int connections = options.MostConnections();
   return absl::StrFormat(
-      "%s, %s%d in flight on %d connection%s", options.mode,
+      "%s, %s%s in flight on %d connection%s", options.mode,
       options.rate > 0 ? absl::StrFormat("%g a second, up to ", options.rate) : "",
-      options.concurrency, options.connections, options.connections == 1 ? "" : "s");
+      absl::StrJoin(options.concurrencies, ", "), connections, connections == 1 ? "" : "s");
 }
 
 std::string StatusLine(const Tally& tally) {
@@ -54,6 +53,87 @@ std::string StatusLine(const Tally& tally) {
     absl::StrAppendFormat(&line, "  %s %d", absl::StatusCodeToString(code), failures.count);
   }
   return line;
+}
+
+std::string Line(std::string_view label, std::string_view value) {
+  return absl::StrFormat("%-12s %s\n", label, value);
+}
+
+std::string Details(const Tally& tally) {
+  const uint64_t succeeded = tally.latency_nanos.count();
+  std::string text =
+      Line("throughput",
+           absl::StrFormat("%.1f requests/s, %.3f GB/s sent, %.3f GB/s received",
+                           PerSecond(succeeded, tally), PerSecond(tally.bytes_sent, tally) / 1e9,
+                           PerSecond(tally.bytes_received, tally) / 1e9));
+  if (succeeded > 0) text += Line("latency, us", SummaryLine(tally.latency_nanos, 1e3));
+  if (tally.batch_sizes.count() > 0) text += Line("batch size", SummaryLine(tally.batch_sizes, 1));
+  return text;
+}
+
+std::string SweepTable(const LoadOptions& options, absl::Span<const Tally> tallies) {
+  std::string text =
+      "\nin flight   requests/s  GB/s sent    p50 us    p99 us  batch size  errors\n";
+  for (size_t i = 0; i < tallies.size(); ++i) {
+    const Tally& tally = tallies[i];
+    const Histogram& latency = tally.latency_nanos;
+    absl::StrAppendFormat(&text, "%9d %12.1f %10.3f %9d %9d %11.1f %7d\n", options.concurrencies[i],
+                          PerSecond(latency.count(), tally),
+                          PerSecond(tally.bytes_sent, tally) / 1e9, latency.Percentile(50) / 1000,
+                          latency.Percentile(99) / 1000, tally.batch_sizes.Mean(), tally.Errors());
+  }
+  return text;
+}
+
+std::string Remarks(const LoadOptions& options, const Tally& tally) {
+  const uint64_t succeeded = tally.latency_nanos.count();
+  std::string text;
+  if (tally.on_cuda > 0) text += Line("on CUDA", absl::StrCat(tally.on_cuda, " of ", succeeded));
+  if (tally.unsent > 0) {
+    text += Line("unsent", absl::StrCat(tally.unsent,
+                                        ": the rate is more than this server or "
+                                        "concurrency carries"));
+  }
+  if (options.verify) {
+    text +=
+        Line("verified", absl::StrCat(succeeded, " replies, ", tally.mismatches, " mismatches"));
+  }
+  return text;
+}
+
+template <class T>
+Json OneOrAll(const std::vector<T>& values) {
+  return values.size() == 1 ? Json(values[0]) : Json(values);
+}
+
+Json JsonOf(const LoadOptions& options, int concurrency, const Tally& tally) {
+  const uint64_t succeeded = tally.latency_nanos.count();
+  Json statuses = {{"OK", succeeded}};
+  for (const auto& [code, failures] : tally.failures) {
+    statuses[absl::StatusCodeToString(code)] = failures.count;
+  }
+  Json report;
+  report["expression"] = OneOrAll(options.expressions);
+  report["dtype"] = options.dtype;
+  report["elements"] = OneOrAll(options.elements);
+  report["mode"] = options.mode;
+  report["concurrency"] = concurrency;
+  report["connections"] = std::min(options.connections, concurrency);
+  report["rate"] = options.rate;
+  report["seconds"] = tally.seconds;
+  report["requests"] = tally.Requests();
+  report["errors"] = tally.Errors();
+  report["statuses"] = statuses;
+  report["unsent"] = tally.unsent;
+  report["verified"] = options.verify ? succeeded : 0;
+  report["mismatches"] = tally.mismatches;
+  report["requests_per_second"] = PerSecond(succeeded, tally);
+  report["sent_gb_per_second"] = PerSecond(tally.bytes_sent, tally) / 1e9;
+  report["received_gb_per_second"] = PerSecond(tally.bytes_received, tally) / 1e9;
+  report["latency_us"] = Summary(tally.latency_nanos, 1e3);
+  report["batch_size"] = Summary(tally.batch_sizes, 1);
+  report["on_cuda"] = tally.on_cuda;
+  return report;
 }
 
 }  // namespace
@@ -83,62 +163,35 @@ uint64_t Tally::Errors() const {
   return errors;
 }
 
-std::string TextReport(const LoadOptions& options, const Tally& tally) {
+uint64_t Tally::Requests() const { return latency_nanos.count() + Errors() - mismatches; }
+
+std::string TextReport(const LoadOptions& options, absl::Span<const Tally> tallies) {
+  Tally total;
+  double seconds = 0;
+  for (const Tally& tally : tallies) {
+    total.Merge(tally);
+    seconds += tally.seconds;
+  }
   std::string text;
-  const auto add = [&text](std::string_view label, const std::string& value) {
-    absl::StrAppendFormat(&text, "%-12s %s\n", label, value);
-  };
-  const uint64_t succeeded = tally.latency_nanos.count();
-  add("expression",
-      absl::StrFormat("%s on %d %s elements", options.expression, options.elements, options.dtype));
-  add("load", LoadLine(options));
-  add("requests", absl::StrFormat("%d in %.2f s", Requests(tally), tally.seconds));
-  add("status", StatusLine(tally));
-  add("throughput",
-      absl::StrFormat("%.1f requests/s, %.3f GB/s sent, %.3f GB/s received",
-                      PerSecond(succeeded, tally), PerSecond(tally.bytes_sent, tally) / 1e9,
-                      PerSecond(tally.bytes_received, tally) / 1e9));
-  if (succeeded > 0) add("latency, us", SummaryLine(tally.latency_nanos, 1e3));
-  if (tally.batch_sizes.count() > 0) add("batch size", SummaryLine(tally.batch_sizes, 1));
-  if (tally.on_cuda > 0) add("on CUDA", absl::StrFormat("%d of %d", tally.on_cuda, succeeded));
-  if (tally.unsent > 0) {
-    add("unsent", absl::StrFormat("%d: the rate is more than this server or concurrency carries",
-                                  tally.unsent));
+  for (const std::string& expression : options.expressions) {
+    text +=
+        Line("expression", absl::StrFormat("%s on %s %s elements", expression,
+                                           absl::StrJoin(options.elements, ", "), options.dtype));
   }
-  if (options.verify) {
-    add("verified", absl::StrFormat("%d replies, %d mismatches", succeeded, tally.mismatches));
-  }
-  return text;
+  text += Line("load", LoadLine(options));
+  text += Line("requests", absl::StrFormat("%d in %.2f s", total.Requests(), seconds));
+  text += Line("status", StatusLine(total));
+  if (tallies.size() == 1) return text + Details(total) + Remarks(options, total);
+  return text + Remarks(options, total) + SweepTable(options, tallies);
 }
 
-std::string JsonReport(const LoadOptions& options, const Tally& tally) {
-  const uint64_t succeeded = tally.latency_nanos.count();
-  Json statuses = {{"OK", succeeded}};
-  for (const auto& [code, failures] : tally.failures) {
-    statuses[absl::StatusCodeToString(code)] = failures.count;
+std::string JsonReport(const LoadOptions& options, absl::Span<const Tally> tallies) {
+  std::vector<Json> runs;
+  runs.reserve(tallies.size());
+  for (size_t i = 0; i < tallies.size(); ++i) {
+    runs.push_back(JsonOf(options, options.concurrencies[i], tallies[i]));
   }
-  Json report;
-  report["expression"] = options.expression;
-  report["dtype"] = options.dtype;
-  report["elements"] = options.elements;
-  report["mode"] = options.mode;
-  report["concurrency"] = options.concurrency;
-  report["connections"] = options.connections;
-  report["rate"] = options.rate;
-  report["seconds"] = tally.seconds;
-  report["requests"] = Requests(tally);
-  report["errors"] = tally.Errors();
-  report["statuses"] = statuses;
-  report["unsent"] = tally.unsent;
-  report["verified"] = options.verify ? succeeded : 0;
-  report["mismatches"] = tally.mismatches;
-  report["requests_per_second"] = PerSecond(succeeded, tally);
-  report["sent_gb_per_second"] = PerSecond(tally.bytes_sent, tally) / 1e9;
-  report["received_gb_per_second"] = PerSecond(tally.bytes_received, tally) / 1e9;
-  report["latency_us"] = Summary(tally.latency_nanos, 1e3);
-  report["batch_size"] = Summary(tally.batch_sizes, 1);
-  report["on_cuda"] = tally.on_cuda;
-  return report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return OneOrAll(runs).dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace lanewise::cli

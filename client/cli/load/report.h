@@ -6,6 +6,7 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "absl/types/span.h"
 #include "client/cli/load/histogram.h"
 #include "client/cli/load/options.h"
 
@@ -21,6 +22,8 @@ struct Tally {
   // Adds a tally of the same period.
   void Merge(const Tally& other);
 
+  // Calls that have ended.
+  uint64_t Requests() const;
   // Failed calls and mismatches.
   uint64_t Errors() const;
 
@@ -40,7 +43,8 @@ struct Tally {
   uint64_t bytes_received = 0;
 };
 
-std::string TextReport(const LoadOptions& options, const Tally& tally);
-std::string JsonReport(const LoadOptions& options, const Tally& tally);
+// There is a tally for each of `options.concurrencies`. Several make a table, or a JSON array.
+std::string TextReport(const LoadOptions& options, absl::Span<const Tally> tallies);
+std::string JsonReport(const LoadOptions& options, absl::Span<const Tally> tallies);
 
 }  // namespace lanewise::cli

@@ -1,15 +1,14 @@
-#include "client/connection.h"
+#include "client/wire/connection.h"
 
 #include <cerrno>
-#include <chrono>
 #include <fstream>
 #include <string_view>
-#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/status/status_macros.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "grpcpp/channel.h"
@@ -79,14 +78,14 @@ grpc::ChannelArguments ArgumentsFor(const ConnectionOptions& options) {
   arguments.SetMaxSendMessageSize(-1);
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_ENABLE_CHANNELZ, 0);
-  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, options.transparent_retries ? 1 : 0);
+  // gRPC's own retries cost time on every call, and cover only small ones.
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  // By default the first reconnection waits 1 s and later ones up to 2 minutes, failing all calls.
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 2000);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, IsLoopback(options.target) ? 0 : 1);
   arguments.SetUserAgentPrefix("lanewise/" LANEWISE_VERSION);
   return arguments;
-}
-
-std::chrono::system_clock::time_point After(absl::Duration wait) {
-  return absl::ToChronoTime(absl::Now() + wait);
 }
 
 // gRPC wraps the cause of a failed connection in the name of each layer that it passed.
@@ -100,20 +99,23 @@ std::string_view InnermostCause(std::string_view message) {
 
 }  // namespace
 
-absl::StatusOr<Connection> Connection::Open(ConnectionOptions options) {
+absl::StatusOr<std::vector<Connection>> Connection::Open(const ConnectionOptions& options,
+                                                         int count) {
   ABSL_RETURN_IF_ERROR(CheckTarget(options.target));
   Connection connection;
+  connection.options_ = options;
   ABSL_ASSIGN_OR_RETURN(connection.authorization_, AuthorizationFrom(options.token_file));
   ABSL_ASSIGN_OR_RETURN(const auto credentials, CredentialsFrom(options.tls_ca_file));
-  connection.channel_ =
-      grpc::CreateCustomChannel(options.target, credentials, ArgumentsFor(options));
-  connection.options_ = std::move(options);
-  ABSL_RETURN_IF_ERROR(connection.AwaitFirstAttempt());
-  return connection;
+  std::vector<Connection> connections(count, connection);
+  for (Connection& each : connections) {
+    each.channel_ = grpc::CreateCustomChannel(options.target, credentials, ArgumentsFor(options));
+    ABSL_RETURN_IF_ERROR(each.AwaitFirstAttempt());
+  }
+  return connections;
 }
 
 absl::Status Connection::AwaitFirstAttempt() const {
-  const auto deadline = After(options_.connect_timeout);
+  const auto deadline = absl::ToChronoTime(absl::Now() + options_.connect_timeout);
   while (true) {
     const grpc_connectivity_state state = channel_->GetState(/*try_to_connect=*/true);
     if (state != GRPC_CHANNEL_IDLE && state != GRPC_CHANNEL_CONNECTING) return absl::OkStatus();
@@ -129,8 +131,8 @@ bool Connection::IsConnected() const {
   return channel_->GetState(/*try_to_connect=*/false) == GRPC_CHANNEL_READY;
 }
 
-void Connection::Prepare(grpc::ClientContext& context) const {
-  context.set_deadline(After(options_.call_timeout));
+void Connection::Prepare(grpc::ClientContext& context, absl::Time deadline) const {
+  context.set_deadline(absl::ToChronoTime(deadline));
   if (!authorization_.empty()) context.AddMetadata("authorization", authorization_);
 }
 
@@ -140,13 +142,22 @@ absl::Status Connection::Explain(const grpc::Status& status) const {
     return absl::UnavailableError(
         absl::StrCat("cannot reach ", options_.target, ": ", InnermostCause(plain.message())));
   }
-  if (absl::IsDeadlineExceeded(plain)) {
-    return absl::DeadlineExceededError(absl::StrCat("no reply from ", options_.target, " within ",
-                                                    absl::FormatDuration(options_.call_timeout)));
-  }
+  if (absl::IsDeadlineExceeded(plain)) return TimedOut(options_.call_timeout);
   if (plain.ok() || !plain.message().empty()) return plain;
   return {plain.code(),
           absl::StrCat(options_.target, " answered ", absl::StatusCodeToString(plain.code()))};
+}
+
+Outcome Connection::Failure(const grpc::Status& status, const grpc::ClientContext& context) const {
+  Outcome outcome = {Explain(status)};
+  const auto& trailers = context.GetServerTrailingMetadata();
+  if (const auto found = trailers.find("grpc-retry-pushback-ms"); found != trailers.end()) {
+    // By gRPC's convention, anything but a number from 0 up forbids a retry.
+    uint32_t millis = 0;
+    const bool valid = absl::SimpleAtoi({found->second.data(), found->second.size()}, &millis);
+    outcome.pushback = valid ? absl::Milliseconds(millis) : absl::InfiniteDuration();
+  }
+  return outcome;
 }
 
 }  // namespace lanewise::client

@@ -3,10 +3,13 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "client/connection_options.h"
+#include "absl/time/time.h"
+#include "client/calls/retry.h"
+#include "client/options.h"
 
 namespace grpc {
 class Channel;
@@ -16,22 +19,27 @@ class Status;
 
 namespace lanewise::client {
 
-// Thread-safe. Copies share the socket; each Open makes another. It reconnects by itself.
+// Thread-safe. Copies share the socket. It reconnects by itself.
 class Connection {
  public:
-  // Blocks for at most `options.connect_timeout`, and fails if the target stays silent that long.
-  // If the target refuses, the first call fails at once and says why.
-  static absl::StatusOr<Connection> Open(ConnectionOptions options);
+  // Opens `count` sockets, and fails if the target stays silent for `options.connect_timeout`. If
+  // the target refuses, the first call fails at once and says why.
+  static absl::StatusOr<std::vector<Connection>> Open(const ConnectionOptions& options, int count);
 
   const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
+
+  absl::Duration call_timeout() const { return options_.call_timeout; }
 
   bool IsConnected() const;
 
   // Gives a call its deadline and its credentials.
-  void Prepare(grpc::ClientContext& context) const;
+  void Prepare(grpc::ClientContext& context, absl::Time deadline) const;
 
   // The outcome of a call, with a failure of the transport put in a user's words.
   absl::Status Explain(const grpc::Status& status) const;
+
+  // Explain, with the pushback in the trailers of a call that has failed.
+  Outcome Failure(const grpc::Status& status, const grpc::ClientContext& context) const;
 
  private:
   Connection() = default;
