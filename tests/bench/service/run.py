@@ -20,6 +20,16 @@ import numpy as np
 from harness import Server
 
 PEER, ECHO, LANEWISE = "peer", "echo", "lanewise"
+TRIAL_SECONDS = 0.3
+
+# A way to send a load: more flags of `lanewise loadtest`. The peer and the echo have only Evaluate.
+Way = tuple[str, ...]
+UNARY: Way = ("--mode=unary",)
+LIBRARY: Way = ("--mode=coalesced",)
+
+
+def on_connections(way: Way, *counts: int) -> tuple[Way, ...]:
+    return tuple((*way, f"--connections={count}") for count in counts)
 
 
 @dataclass(frozen=True)
@@ -28,10 +38,16 @@ class Row:
     size: int  # Of the tensor, in bytes.
     concurrency: int
     unit: str
+    ours: tuple[Way, ...] = (UNARY,)
+    theirs: tuple[Way, ...] = (UNARY,)
+    our_concurrency: int | None = None
     warmup: float = 0.2  # Seconds, enough for several calls.
 
-    def flags(self) -> list[str]:
-        return [f"--elements={self.size // 4}", f"--concurrency={self.concurrency}"]
+    def ways(self, server: str) -> list[Way]:
+        ours = server == LANEWISE
+        concurrency = (ours and self.our_concurrency) or self.concurrency
+        load = (f"--elements={self.size // 4}", f"--concurrency={concurrency}")
+        return [(*load, *way) for way in (self.ours if ours else self.theirs)]
 
     def figure(self, report: dict[str, Any]) -> float:
         by_unit = {
@@ -48,8 +64,23 @@ class Row:
 ROWS = [
     Row("1 KiB, one at a time", 1 << 10, 1, "µs"),
     Row("1 KiB, 64 in flight", 1 << 10, 64, "a second"),
-    Row("1 MiB, 4 in flight", 1 << 20, 4, "GB/s"),
-    Row("64 MiB, one at a time", 64 << 20, 1, "GB/s", warmup=1),
+    Row(
+        "1 KiB, coalesced by the client",
+        1 << 10,
+        64,
+        "a second",
+        ours=on_connections(LIBRARY, 1, 4),
+        our_concurrency=2048,
+    ),
+    Row(
+        "1 MiB, 4 in flight",
+        1 << 20,
+        4,
+        "GB/s",
+        ours=on_connections(LIBRARY, 1, 4),
+        theirs=on_connections(UNARY, 1, 4),
+    ),
+    Row("64 MiB, one at a time", 64 << 20, 1, "GB/s", ours=(LIBRARY, UNARY), warmup=0.7),
 ]
 
 
@@ -57,9 +88,12 @@ ROWS = [
 class Bench:
     bin_dir: Path
     targets: dict[str, str]
+    device: str
 
     def command(self, server: str, *words: str) -> str:
         line = [str(self.bin_dir / "lanewise"), "--target", self.targets[server], *words]
+        if server == LANEWISE:
+            line.append(f"--device={self.device}")
         done = subprocess.run(line, capture_output=True, text=True)
         if done.returncode != 0:
             sys.exit(f"{server}: {done.stderr.strip()}")
@@ -77,40 +111,49 @@ class Bench:
         np.testing.assert_array_equal(results[ECHO], x)
         np.testing.assert_allclose(results[LANEWISE], results[PEER], rtol=1e-5, atol=1e-5)
 
-    def measure(self, row: Row, repeats: int, seconds: float) -> dict[str, list[float]]:
-        """Checks replies under the row's load, then times it without the checker's work."""
-        servers = list(self.targets)
-        for server in servers:
-            self.command(
-                server, "loadtest", *row.flags(), "--verify", "--warmup=0", "--duration=.2"
-            )
+    def time(self, server: str, row: Row, way: Way, seconds: float) -> float:
+        timing = [f"--warmup={row.warmup}", f"--duration={seconds}", "--json"]
+        return row.figure(json.loads(self.command(server, "loadtest", *way, *timing)))
+
+    def choose_way(self, server: str, row: Row) -> Way:
+        """The quickest in a short trial. Checks its replies, so that the timed runs need not."""
+        ways = row.ways(server)
+        if len(ways) > 1:
+            ways.sort(key=lambda way: row.speedup(1, self.time(server, row, way, TRIAL_SECONDS)))
+        self.command(server, "loadtest", *ways[0], "--verify", "--warmup=0", "--duration=.2")
+        return ways[0]
+
+    def measure(
+        self, row: Row, ways: dict[str, Way], repeats: int, seconds: float
+    ) -> dict[str, list[float]]:
+        servers = list(ways)
         figures: dict[str, list[float]] = {server: [] for server in servers}
         for _ in range(repeats):
             for server in servers:
-                timing = [f"--warmup={row.warmup}", f"--duration={seconds}", "--json"]
-                report = json.loads(self.command(server, "loadtest", *row.flags(), *timing))
-                figures[server].append(row.figure(report))
+                figures[server].append(self.time(server, row, ways[server], seconds))
             servers = servers[1:] + servers[:1]
         return figures
 
 
-def table_line(row: Row, figures: dict[str, list[float]]) -> str:
+def table_line(row: Row, figures: dict[str, list[float]], way: Way) -> str:
     median = {server: statistics.median(values) for server, values in figures.items()}
     digits = 2 if row.unit == "GB/s" else 0
     cells = [row.name]
     cells += [f"{median[server]:,.{digits}f} {row.unit}" for server in (PEER, ECHO, LANEWISE)]
     cells += [f"{row.speedup(median[LANEWISE], median[other]):.2f}x" for other in (PEER, ECHO)]
     spread = max((max(values) - min(values)) / median[name] for name, values in figures.items())
-    return "| " + " | ".join([*cells, f"{spread:.0%}"]) + " |"
+    return "| " + " | ".join([*cells, f"{spread:.0%}", f"`{' '.join(way[1:])}`"]) + " |"
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bin", type=Path, default="build/bin", help="the programs' folder")
     parser.add_argument("--peer-python", default=sys.executable, help="a Python that has PyTorch")
-    parser.add_argument("--device", default="auto", help="the --device of lanewise-server")
+    parser.add_argument(
+        "--device", default="auto", choices=["auto", "cpu", "cuda"], help="where Lanewise computes"
+    )
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--seconds", type=float, default=1.0, help="the length of one measurement")
+    parser.add_argument("--seconds", type=float, default=0.7, help="the length of one measurement")
     return parser.parse_args()
 
 
@@ -128,16 +171,19 @@ def main() -> None:
             server = Server(command, admin=False)
             stack.callback(server.stop)
             targets[name] = server.target
-        bench = Bench(bin_dir, targets)
+        bench = Bench(bin_dir, targets, args.device)
         bench.check_values()
-        print("| Load | grpcio + PyTorch | Echo | Lanewise | vs PyTorch | vs echo | Spread |")
-        print("|---|---|---|---|---|---|---|")
+        print("| Load | grpcio + PyTorch | Echo | Lanewise | vs PyTorch | vs echo | Spread | Way |")
+        print("|---" * 8 + "|")
         for row in ROWS:
-            print(table_line(row, bench.measure(row, args.repeats, args.seconds)), flush=True)
+            ways = {server: bench.choose_way(server, row) for server in targets}
+            figures = bench.measure(row, ways, args.repeats, args.seconds)
+            print(table_line(row, figures, ways[LANEWISE]), flush=True)
     print(
         f"\nMedians of {args.repeats} runs of {args.seconds:g} s on {len(os.sched_getaffinity(0))}"
         " cores. GB/s is each way, and a ratio over 1 means that Lanewise is faster."
         " Spread is the widest range of one server's runs, over their median."
+        " Way is how the load went to Lanewise; the others take unary calls, 64 at most."
     )
 
 
