@@ -13,15 +13,13 @@ absl::Status Busy() {
 
 }  // namespace
 
-void Gate::Enter(Visitor& visitor) {
+void Gate::Enter(Visitor& visitor, size_t client) {
+  visitor.client_ = client;
   bool admitted = false;
   {
     const Lock lock(mutex_);
-    admitted = taken_ < options_.slots;
-    if (admitted) {
-      ++taken_;
-      StartRead(visitor);
-    } else if (waiting_.size() < options_.max_waiting) {
+    admitted = TryAdmit(visitor);
+    if (!admitted && waiting_.size() < options_.max_waiting) {
       visitor.deadline_ = now_() + options_.max_wait;
       waiting_.push_back(&visitor);
       return;
@@ -30,30 +28,36 @@ void Gate::Enter(Visitor& visitor) {
   admitted ? visitor.OnAdmitted() : visitor.OnExpelled(Busy());
 }
 
-void Gate::StartRead(Visitor& visitor) {
+bool Gate::TryAdmit(Visitor& visitor) {
+  if (taken_ == options_.slots) return false;
+  size_t& own = taken_by_client_[visitor.client_];
+  if (own == options_.slots_for_one_client) return false;
+  ++own;
+  ++taken_;
   visitor.deadline_ = now_() + options_.max_read;
   visitor.place_ = reading_.insert(reading_.end(), &visitor);
   visitor.reading_ = true;
+  return true;
 }
 
 Gate::Slot Gate::EndRead(Visitor& visitor) {
   const Lock lock(mutex_);
   const bool held = std::exchange(visitor.reading_, false);
   if (held) reading_.erase(visitor.place_);
-  return {held ? this : nullptr, [](Gate* gate) { gate->PassOn(); }};
+  return {held ? this : nullptr, {visitor.client_}};
 }
 
-void Gate::PassOn() {
+void Gate::PassOn(size_t client) {
   Visitor* next = nullptr;
   {
     const Lock lock(mutex_);
-    if (waiting_.empty()) {
-      --taken_;
-      return;
-    }
-    next = waiting_.front();
-    waiting_.pop_front();
-    StartRead(*next);
+    --taken_;
+    if (--taken_by_client_[client] == 0) taken_by_client_.erase(client);
+    auto waiter = waiting_.begin();
+    while (waiter != waiting_.end() && !TryAdmit(**waiter)) ++waiter;
+    if (waiter == waiting_.end()) return;
+    next = *waiter;
+    waiting_.erase(waiter);
   }
   next->OnAdmitted();
 }
@@ -74,9 +78,9 @@ void Gate::ExpelOverdue() {
   }
   for (Visitor* visitor : refused) visitor->OnExpelled(Busy());
   for (Visitor* visitor : stalled) {
+    PassOn(visitor->client_);
     visitor->OnExpelled(absl::DeadlineExceededError(
         absl::StrCat("the request did not arrive within ", options_.max_read)));
-    PassOn();
   }
 }
 

@@ -17,6 +17,9 @@
 #include "kernels/tensor/text.h"
 #include "server/tensor_service.h"
 
+// tcmalloc keeps freed pages until it is told otherwise. Null in a program without it.
+extern "C" [[gnu::weak, gnu::visibility("default")]] void MallocExtension_ReleaseFreeMemory();
+
 namespace lanewise::server {
 namespace {
 
@@ -25,7 +28,9 @@ constexpr auto kDrainTime = std::chrono::seconds(20);
 
 // Messages being read take at most the memory limit again, and calls that wait half as much.
 Gate::Options GateOptions(const Options& options, const Limits& limits) {
-  return {.slots = limits.memory_bytes / limits.message_bytes,
+  const size_t slots = limits.memory_bytes / limits.message_bytes;
+  return {.slots = slots,
+          .slots_for_one_client = slots / 2,
           .max_waiting =
               std::clamp<size_t>(limits.memory_bytes / 2 / options.stream_window, 256, 16'384),
           .max_read = options.read_timeout};
@@ -79,12 +84,19 @@ Server::Server(const Options& options, const Limits& limits, Address address,
       engine_{limits_, gate_, compiler_, memory_, *placement_, metrics_},
       streams_(engine_, options.stream_timeout),
       service_(MakeTensorService(engine_, streams_)),
-      timekeeper_([this](const std::stop_token& stop) {
-        for (; !stop.stop_requested(); std::this_thread::sleep_for(kTick)) {
-          gate_.ExpelOverdue();
-          streams_.AbortIdle();
-        }
-      }) {}
+      timekeeper_([this](const std::stop_token& stop) { KeepTime(stop); }) {}
+
+void Server::KeepTime(const std::stop_token& stop) {
+  constexpr int kTicksBeforeRelease = 50;
+  for (int idle_ticks = 0; !stop.stop_requested(); std::this_thread::sleep_for(kTick)) {
+    gate_.ExpelOverdue();
+    streams_.AbortIdle();
+    idle_ticks = memory_.used() == 0 ? (idle_ticks + 1) % (kTicksBeforeRelease + 1) : 0;
+    if (idle_ticks == kTicksBeforeRelease && MallocExtension_ReleaseFreeMemory != nullptr) {
+      MallocExtension_ReleaseFreeMemory();
+    }
+  }
+}
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const Options& options) {
   absl::StatusOr<Address> address = Address::Parse(options.listen);

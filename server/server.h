@@ -31,6 +31,8 @@ class Server {
   Server(const Options& options, const Limits& limits, Address address,
          std::unique_ptr<Placement> placement);
   absl::Status Listen(const Options& options);
+  // Ends what has waited too long, and returns an idle server's memory to the system.
+  void KeepTime(const std::stop_token& stop);
 
   Address address_;
   const Limits limits_;

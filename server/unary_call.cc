@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "absl/hash/hash.h"
 #include "proto/status.h"
 #include "server/codec.h"
 #include "server/request.h"
@@ -16,7 +17,7 @@ UnaryCall::UnaryCall(const Engine& engine, grpc::CallbackServerContext& context)
 }
 
 RawReactor* UnaryCall::Start() {
-  engine_.gate.Enter(*this);
+  engine_.gate.Enter(*this, absl::HashOf(context_.peer()));
   return this;
 }
 

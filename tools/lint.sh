@@ -28,7 +28,7 @@ lint() {
   tidy
 }
 
-# The loops are the same source for every target, so one SIMD target and the portable one stand for all.
+# The loops are the same source for every SIMD target, so one stands for all.
 tidy() {
   build lanewise_generated
   local triple

@@ -16,6 +16,8 @@ struct Operand {
   const std::byte* data = nullptr;
   // Whether all elements are the same. Then `data` holds just kMaxLanes of them.
   bool uniform = false;
+  // Read only by OpLoops::with_halves.
+  DType dtype = DType::kFloat32;
 };
 
 // Applies one formula to `count` elements, rounded up to the loop's width: operands and `out` must
@@ -25,9 +27,15 @@ using Loop = bool (*)(const Operand* operands, std::byte* out, size_t count);
 // By IndexOf(dtype); null where there is no loop.
 using LoopRow = std::array<Loop, kDTypeCount>;
 
-// For each op of a family, its loops by compute type.
+struct OpLoops {
+  LoopRow by_compute_type;
+  // For an op that ConvertsHalves. It takes one more operand, of which only the dtype counts: the
+  // result's.
+  Loop with_halves;
+};
+
 struct FamilyLoops {
-  const LoopRow* rows;
+  const OpLoops* rows;
   size_t count;
 };
 

@@ -67,7 +67,9 @@ double Target::float_lanes() const {
 }
 
 Loop Target::OpLoop(const ops::Op& op, DType compute) const {
-  return rows_[ops::IndexOf(op)][lanewise::IndexOf(compute)];
+  return rows_[ops::IndexOf(op)].by_compute_type[lanewise::IndexOf(compute)];
 }
+
+Loop Target::HalvesLoop(const ops::Op& op) const { return rows_[ops::IndexOf(op)].with_halves; }
 
 }  // namespace lanewise::cpu

@@ -31,6 +31,9 @@ class Target {
   // Null unless `op` has a formula that computes in that dtype.
   Loop OpLoop(const ops::Op& op, DType compute) const;
 
+  // Null unless `op` ConvertsHalves.
+  Loop HalvesLoop(const ops::Op& op) const;
+
   // Null unless the conversion is direct.
   Loop CastLoop(DType from, DType to) const { return (*casts_)[IndexOf(from)][IndexOf(to)]; }
 
@@ -40,7 +43,7 @@ class Target {
 
  private:
   std::string_view name_;
-  std::vector<LoopRow> rows_;
+  std::vector<OpLoops> rows_;
   const CastLoops* casts_;
   const RunLoopsBySize* runs_;
 };

@@ -37,7 +37,8 @@ TileRunner::TileRunner(const Target& target, const expr::PassPlan& planned,
     : planned_(planned),
       pass_(*planned.pass),
       slots_(slots),
-      tile_elements_(TileElements(pass_)),
+      register_elements_(TileElements(pass_)),
+      tile_elements_(register_elements_),
       redirects_(pass_.loads.size()) {
   steps_.reserve(pass_.code.size());
   for (const expr::Instruction& instruction : pass_.code) {
@@ -46,7 +47,36 @@ TileRunner::TileRunner(const Target& target, const expr::PassPlan& planned,
   AssignScratch();
   for (Step& step : steps_) {
     if (step.invariant) Execute(step, {0, kLanes, kLanes, false});
+    if (!step.periodic) continue;
+    const int load = step.instruction->index;
+    const int64_t count = register_elements_ + planned.shape.back();
+    Gather(*step.runs, step.size, slots[planned.load_slots[load]].data(), planned.shape,
+           planned.layouts[load], 0, count, step.period);
   }
+  // A lone op that writes straight to its output has nothing to keep in the cache.
+  const auto is_in_place = [&](const Step& step) {
+    const Kind kind = step.instruction->kind;
+    if (step.invariant || kind == Kind::kStore) return true;
+    return kind == Kind::kLoad ? step.access == Access::kDense
+                               : step.store >= 0 && pass_.stores.size() == 1;
+  };
+  if (std::ranges::all_of(steps_, is_in_place)) tile_elements_ = planned.elements;
+}
+
+Loop TileRunner::LoopOf(const Target& target, const expr::Instruction& instruction) const {
+  if (instruction.kind == Kind::kBitcast) {
+    return target.CastLoop(instruction.dtype, instruction.dtype);
+  }
+  if (instruction.kind == Kind::kCast) {
+    return target.CastLoop(pass_.code[instruction.operands[0]].dtype, instruction.dtype);
+  }
+  if (instruction.kind != Kind::kOp) return nullptr;
+  bool converts = instruction.Converts(instruction.dtype);
+  for (const int operand : instruction.operands) {
+    converts |= instruction.Converts(pass_.code[operand].dtype);
+  }
+  return converts ? target.HalvesLoop(*instruction.op)
+                  : target.OpLoop(*instruction.op, instruction.compute);
 }
 
 TileRunner::Step TileRunner::MakeStep(const Target& target, const expr::Instruction& instruction) {
@@ -54,15 +84,15 @@ TileRunner::Step TileRunner::MakeStep(const Target& target, const expr::Instruct
   step.runs = &target.Runs(step.size);
   step.invariant = std::ranges::all_of(instruction.operands,
                                        [&](int operand) { return steps_[operand].invariant; });
+  step.loop = LoopOf(target, instruction);
   if (instruction.kind == Kind::kLoad) {
-    step.access = planned_.layouts[instruction.index].AccessOver(planned_.shape);
+    const Layout& layout = planned_.layouts[instruction.index];
+    step.access = layout.AccessOver(planned_.shape);
     step.invariant = step.access == Access::kUniform;
-  } else if (instruction.kind == Kind::kOp) {
-    step.loop = target.OpLoop(*instruction.op, instruction.compute);
-  } else if (instruction.kind == Kind::kCast) {
-    step.loop = target.CastLoop(pass_.code[instruction.operands[0]].dtype, instruction.dtype);
-  } else if (instruction.kind == Kind::kBitcast) {
-    step.loop = target.CastLoop(instruction.dtype, instruction.dtype);
+    step.periodic = !step.invariant && planned_.load_slots[instruction.index] != expr::kNoSlot &&
+                    std::ranges::count(layout.strides, 0) + 1 == std::ssize(layout.strides) &&
+                    layout.strides.back() != 0 && planned_.shape.back() <= register_elements_ &&
+                    planned_.elements >= 4 * register_elements_;
   } else if (instruction.kind == Kind::kStore) {
     step.invariant = false;
     if (pass_.stores[instruction.index].step == 1) {
@@ -72,17 +102,24 @@ TileRunner::Step TileRunner::MakeStep(const Target& target, const expr::Instruct
   return step;
 }
 
+// Of a step whose value outlasts a tile; otherwise 0.
+size_t TileRunner::OwnBytes(const Step& step) const {
+  if (step.periodic) return 2 * register_elements_ * step.size;
+  return step.invariant ? kMaxLanes * step.size : 0;
+}
+
 void TileRunner::AssignScratch() {
   // A line apart, so that registers do not share their cache sets.
-  const size_t register_bytes = tile_elements_ * pass_.widest_element + sizeof(Line);
+  const size_t register_bytes = register_elements_ * pass_.widest_element + sizeof(Line);
   size_t bytes = pass_.tile_registers * register_bytes;
-  for (const Step& step : steps_) bytes += step.invariant ? kMaxLanes * step.size : 0;
+  for (const Step& step : steps_) bytes += OwnBytes(step);
   std::byte* const registers = ThreadScratch(bytes);
   std::byte* next = registers + pass_.tile_registers * register_bytes;
   for (Step& step : steps_) {
+    step.period = next;
     step.scratch =
         step.invariant ? next : registers + step.instruction->tile_register * register_bytes;
-    if (step.invariant) next += kMaxLanes * step.size;
+    next += OwnBytes(step);
   }
 }
 
@@ -123,7 +160,7 @@ std::byte* TileRunner::StoreAddress(int store, size_t size, const Tile& tile) co
 }
 
 std::byte* TileRunner::Destination(const Step& step, const Tile& tile) const {
-  const bool direct = step.store >= 0 && tile.count == tile.padded;
+  const bool direct = step.store >= 0 && !step.invariant && tile.count == tile.padded;
   return direct ? StoreAddress(step.store, step.size, tile) : step.scratch;
 }
 
@@ -135,10 +172,12 @@ Operand TileRunner::Uniform(const Step& step, const std::byte* element) {
 
 Operand TileRunner::Compute(const Step& step, const Tile& tile) {
   const expr::Instruction& instruction = *step.instruction;
-  std::array<Operand, ops::kMaxOperands> operands;
+  std::array<Operand, ops::kMaxOperands + 1> operands;
+  operands[instruction.operands.size()].dtype = instruction.dtype;
   bool uniform = true;
   for (size_t i = 0; i < instruction.operands.size(); ++i) {
-    operands[i] = steps_[instruction.operands[i]].value;
+    const Step& source = steps_[instruction.operands[i]];
+    operands[i] = {source.value.data, source.value.uniform, source.instruction->dtype};
     uniform = uniform && operands[i].uniform;
   }
   std::byte* out = uniform ? step.scratch : Destination(step, tile);
@@ -161,7 +200,10 @@ Operand TileRunner::Load(const Step& step, const Tile& tile) const {
   const Layout& layout = planned_.layouts[index];
   const expr::Slot slot = planned_.load_slots[index];
   const auto size = static_cast<int64_t>(step.size);
-  std::byte* out = step.invariant ? step.scratch : Destination(step, tile);
+  if (step.periodic && tile.count == tile.padded) {
+    return {step.period + tile.first % planned_.shape.back() * size};
+  }
+  std::byte* out = Destination(step, tile);
   if (slot == expr::kNoSlot) {
     GatherOffsets(planned_.shape, layout, tile.first, step.invariant ? 1 : tile.count, out);
     if (step.invariant) return Uniform(step, out);
@@ -181,8 +223,9 @@ Operand TileRunner::Load(const Step& step, const Tile& tile) const {
     Gather(*step.runs, step.size, buffer, planned_.shape, layout, tile.first, tile.count, out);
   }
   // Padding repeats a real element, so that it raises no fault of its own.
-  if (tile.padded > tile.count)
+  if (tile.padded > tile.count) {
     step.runs->copy(out, 0, tile.padded - tile.count, out + tile.count * size);
+  }
   return {out};
 }
 

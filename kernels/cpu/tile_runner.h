@@ -55,6 +55,9 @@ class TileRunner {
     Loop loop = nullptr;
     Access access = Access::kUniform;  // Of a load.
     bool invariant = false;
+    // Whether a load is one row over and over. `period` then holds that for all tiles.
+    bool periodic = false;
+    std::byte* period = nullptr;
     std::byte* scratch = nullptr;
     int store = -1;  // One that the result may be written to directly.
     Operand value;   // For the current tile.
@@ -66,6 +69,8 @@ class TileRunner {
   };
 
   Step MakeStep(const Target& target, const expr::Instruction& instruction);
+  Loop LoopOf(const Target& target, const expr::Instruction& instruction) const;
+  size_t OwnBytes(const Step& step) const;
   void AssignScratch();
   void Execute(Step& step, const Tile& tile);
   Operand Compute(const Step& step, const Tile& tile);
@@ -78,7 +83,8 @@ class TileRunner {
   const expr::PassPlan& planned_;
   const expr::Pass& pass_;
   const absl::Span<const Buffer> slots_;
-  const int64_t tile_elements_;
+  const int64_t register_elements_;
+  int64_t tile_elements_;
   absl::InlinedVector<Step, 8> steps_;
   absl::InlinedVector<Redirection, 4> redirects_;
   std::byte* sink_ = nullptr;

@@ -126,7 +126,11 @@ class Writer {
 
   std::string ValueOf(const expr::Instruction& instruction, size_t position) {
     const std::string_view type = TypeName(instruction.dtype);
-    const std::string operands = absl::StrCat("v", absl::StrJoin(instruction.operands, ", v"));
+    const std::string operands =
+        absl::StrJoin(instruction.operands, ", ", [&](std::string* out, int operand) {
+          SubstituteAndAppend(
+              out, instruction.Converts(pass_.code[operand].dtype) ? "Widen(v$0)" : "v$0", operand);
+        });
     if (instruction.kind == Kind::kLoad) return LoadOf(instruction);
     if (instruction.kind == Kind::kConstant) {
       return absl::Substitute("Constant<$0>(words + $1)", type,
@@ -141,12 +145,14 @@ class Writer {
                               layout_.tables + 2 * instruction.index, position, operands);
     }
     const bool is_cast = instruction.kind == Kind::kCast;
-    families_.insert(is_cast ? "convert" : ops::FamilyOf(*instruction.op));
+    if (!is_cast) families_.insert(ops::FamilyOf(*instruction.op));
     std::string value =
         is_cast ? absl::Substitute("Convert<$0>($1)", type, operands)
                 : absl::Substitute("lanewise::math::$0($1)", instruction.op->formula, operands);
     if (instruction.CanFault()) value = absl::Substitute("Unchecked($0, fault$1)", value, position);
-    value = absl::Substitute("AsElement<$0>($1)", type, value);
+    value = absl::Substitute(
+        instruction.Converts(instruction.dtype) ? "Narrow<$0>($1)" : "AsElement<$0>($1)", type,
+        value);
     const bool computes = is_cast || !instruction.op->moves_bits;
     return computes && bits_are_read_[position] ? absl::Substitute("Canonical($0)", value) : value;
   }
@@ -180,7 +186,7 @@ class Writer {
   const KernelShape& shape_;
   const SegmentLayout layout_;
   const std::vector<bool> bits_are_read_;
-  std::set<std::string_view> families_;  // Only their headers are compiled.
+  std::set<std::string_view> families_ = {"convert"};  // Only their headers are compiled.
   std::string results_;
   std::string before_;
   std::string body_;

@@ -109,10 +109,16 @@ absl::StatusOr<Value> Apply(const Call& call, const ops::Op& op, DType common,
   if (AllLiterals(kept)) return Fold(call, op, common, kept);
 
   const DType compute = op.ComputeType(common);
-  Node node{.kind = Node::Kind::kOp, .dtype = op.ResultType(compute), .op = &op, .head = call.head};
+  const bool converts = compute == DType::kFloat32 && op.ConvertsHalves();
+  Node node{.kind = Node::Kind::kOp,
+            .dtype = op.ResultType(converts ? common : compute),
+            .op = &op,
+            .head = call.head};
   for (size_t i = 0; i < kept.size(); ++i) {
-    ABSL_ASSIGN_OR_RETURN(node.operands.emplace_back(),
-                          NodeAs(call, kept[i], op.OperandType(i, compute)));
+    const bool as_it_is = converts && kept[i].IsTensor() && ComputeTypeOf(kept[i].dtype) == compute;
+    ABSL_ASSIGN_OR_RETURN(
+        node.operands.emplace_back(),
+        NodeAs(call, kept[i], as_it_is ? kept[i].dtype : op.OperandType(i, compute)));
     node.operand_spans.push_back(kept[i].span);
   }
   Graph& graph = call.graph;

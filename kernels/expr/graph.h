@@ -28,7 +28,7 @@ struct Node {
     kIndex,         // 0, 1, 2, ... in int64; `integers` is the length.
     kCast,          // A direct conversion.
     kBitcast,       // The same bytes as another dtype.
-    kOp,            // `op`, on operands that are in the types that it computes in.
+    kOp,            // `op`, on operands in the types that it computes in or converts.
     kFlip,          // `integers` are the dimensions to reverse.
     kPermute,       // `integers` is the operand's dimension for each of the result's.
     kDeinterleave,  // Every other element of the last dimension, from `integers` on.

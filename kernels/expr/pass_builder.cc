@@ -114,7 +114,7 @@ class PassBuilder {
       instruction.kind = Kind::kOp;
       for (size_t i = 0; i < node.operands.size(); ++i) {
         if (node.op->operands[i] != ops::Role::kCondition) {
-          instruction.compute = nodes_[node.operands[i]].dtype;
+          instruction.compute = node.op->ComputeType(nodes_[node.operands[i]].dtype);
         }
       }
     }

@@ -24,9 +24,9 @@ absl::StatusOr<Value> PowerOf(const Call& call, const Value& x, double exponent)
 
 absl::StatusOr<Value> RoundedPowerOf(const Call& call, DType common, NodeId base, double exponent) {
   Graph& graph = call.graph;
-  ABSL_ASSIGN_OR_RETURN(
-      const Value power,
-      PowerOf(call, Value::Tensor(graph, graph.Cast(base, ComputeTypeOf(common))), exponent));
+  // A cube takes two steps, between which a half type must not be rounded.
+  const NodeId x = graph.Cast(base, exponent == 3 ? ComputeTypeOf(common) : common);
+  ABSL_ASSIGN_OR_RETURN(const Value power, PowerOf(call, Value::Tensor(graph, x), exponent));
   return Value::Tensor(graph, graph.Cast(power.node, common));
 }
 
@@ -34,8 +34,9 @@ absl::StatusOr<Value> RoundedPowerOf(const Call& call, DType common, NodeId base
 
 std::optional<absl::StatusOr<Value>> SimplePower(const Call& call, DType common, const Value& base,
                                                  const Value& exponent) {
-  if (CategoryOf(common) != Category::kFloat || !base.IsTensor() || !exponent.IsLiteral())
+  if (CategoryOf(common) != Category::kFloat || !base.IsTensor() || !exponent.IsLiteral()) {
     return std::nullopt;
+  }
   const double power = AsComplex(exponent.number).real();
   if (power != 2 && power != 3 && power != -1 && power != 0.5) return std::nullopt;
   return RoundedPowerOf(call, common, base.node, power);

@@ -53,6 +53,11 @@ struct Instruction {
 
   bool CanFault() const { return kind == Kind::kTake || (op != nullptr && !op->fault.empty()); }
 
+  // Whether an operand or the result of this dtype is a half type, which the op converts.
+  bool Converts(DType other) const {
+    return kind == Kind::kOp && other != compute && ComputeTypeOf(other) == compute;
+  }
+
   Kind kind = Kind::kLoad;
   DType dtype = DType::kBool;
   absl::InlinedVector<int, 3> operands;  // Earlier instructions.

@@ -107,6 +107,13 @@ struct Op {
     return moves_bits ? common : ComputeTypeOf(common);
   }
 
+  // Whether, when it computes in float32, its operands and result may be half types, which it
+  // converts on the way. That pays for short formulas.
+  constexpr bool ConvertsHalves() const {
+    return dtypes.Contains(DType::kFloat32) && !moves_bits && cost <= 32 &&
+           (result == Result::kCommon || result == Result::kBool);
+  }
+
   constexpr DType OperandType(size_t index, DType compute) const {
     return operands[index] == Role::kCondition ? DType::kBool : compute;
   }

@@ -1,5 +1,6 @@
 """A bad request gets its status and its cause, and the server goes on."""
 
+import queue
 import threading
 
 import grpc
@@ -130,3 +131,14 @@ def test_calls_that_never_send_lose_their_read_slots(wire, start_server):
         }
     finally:
         release.set()
+
+
+def test_one_client_cannot_take_every_read_slot(wire, start_server):
+    target = start_server("--memory-limit", "16MiB").target
+    stalling, silence = Stub(wire, target), queue.SimpleQueue()
+    method = stalling.channel.stream_unary(SERVICE + "Evaluate")
+    calls = [method.future(iter(silence.get, None), timeout=60) for _ in range(8)]
+    assert stalling.refusal(stalling.request("1"))[0] == "UNAVAILABLE"
+    assert Stub(wire, target).evaluate("1 + 1") == 2
+    for _ in calls:
+        silence.put(None)

@@ -16,7 +16,7 @@ struct Guest final : Gate::Visitor {
 class GateTest : public testing::Test {
  protected:
   void SetUp() override {
-    for (Guest& guest : guests_) gate_.Enter(guest);
+    for (Guest& guest : guests_) gate_.Enter(guest, 0);
   }
   void Pass(int seconds) {
     now_ += absl::Seconds(seconds);
@@ -24,9 +24,12 @@ class GateTest : public testing::Test {
   }
 
   absl::Time now_;
-  Gate gate_{
-      {.slots = 1, .max_waiting = 2, .max_wait = absl::Seconds(2), .max_read = absl::Seconds(5)},
-      [this] { return now_; }};
+  Gate gate_{{.slots = 2,
+              .slots_for_one_client = 1,
+              .max_waiting = 2,
+              .max_wait = absl::Seconds(2),
+              .max_read = absl::Seconds(5)},
+             [this] { return now_; }};
   std::array<Guest, 4> guests_;
 };
 
@@ -40,6 +43,14 @@ TEST_F(GateTest, AdmitsInTurnAndRefusesBeyondTheQueue) {
   EXPECT_FALSE(guests_[2].admitted);
 }
 
+TEST_F(GateTest, KeepsSlotsForOtherClients) {
+  Guest other;
+  gate_.Enter(other, 1);
+  EXPECT_TRUE(other.admitted);
+  EXPECT_NE(gate_.EndRead(other), nullptr);
+  EXPECT_FALSE(guests_[1].admitted);
+}
+
 TEST_F(GateTest, EndsWaitsAndStalledReadsOnTime) {
   Pass(1);
   EXPECT_TRUE(guests_[1].expelled.ok());
@@ -47,7 +58,7 @@ TEST_F(GateTest, EndsWaitsAndStalledReadsOnTime) {
   EXPECT_TRUE(absl::IsUnavailable(guests_[1].expelled));
   EXPECT_TRUE(guests_[0].expelled.ok());
   Guest late;
-  gate_.Enter(late);
+  gate_.Enter(late, 0);
   Pass(1);
   EXPECT_TRUE(absl::IsDeadlineExceeded(guests_[0].expelled));
   EXPECT_EQ(gate_.EndRead(guests_[0]), nullptr);

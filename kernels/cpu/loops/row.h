@@ -1,7 +1,7 @@
 // Turns a row of the op table into its loops, one for each type that it computes in.
 #pragma once
 
-#include "kernels/cpu/loops/run.h"
+#include "kernels/cpu/loops/halves.h"
 #include "kernels/ops/op.h"
 
 namespace lanewise::cpu::LANEWISE_TARGET {
@@ -16,11 +16,20 @@ constexpr Loop LoopOf(std::index_sequence<kIndex...> /*operands*/) {
   }
 }
 
+template <class Row, size_t... kIndex>
+constexpr Loop HalvesLoopOf(std::index_sequence<kIndex...> /*operands*/) {
+  if constexpr (Row::kOp.ConvertsHalves()) {
+    return &RunWithHalves<Row, Row::kOp.ResultType(DType::kFloat32), kIndex...>;
+  } else {
+    return nullptr;
+  }
+}
+
 template <class Row>
-constexpr LoopRow LoopsOf() {
-  return ForEachDType([]<DType kCompute>() {
-    return LoopOf<Row, kCompute>(std::make_index_sequence<Row::kOp.arity()>());
-  });
+constexpr OpLoops LoopsOf() {
+  using Operands = std::make_index_sequence<Row::kOp.arity()>;
+  return {ForEachDType([]<DType kCompute>() { return LoopOf<Row, kCompute>(Operands()); }),
+          HalvesLoopOf<Row>(Operands())};
 }
 
 }  // namespace lanewise::cpu::LANEWISE_TARGET
