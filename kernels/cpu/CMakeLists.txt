@@ -8,3 +8,4 @@ lanewise_library(cpu_loops
 lanewise_library(cpu
   SOURCES backend.cc executor.cc move.cc reduce.cc scalar.cc sweep.cc tile_runner.cc
   PUBLIC lanewise::backend lanewise::cpu_loops)
+set_source_files_properties(move.cc PROPERTIES COMPILE_OPTIONS -O3)

@@ -32,6 +32,8 @@ struct OpLoops {
   // For an op that ConvertsHalves. It takes one more operand, of which only the dtype counts: the
   // result's.
   Loop with_halves;
+  // For an op that `combines`, by dtype: out[i] = op(in[2 * i], in[2 * i + 1]). `out` may be `in`.
+  LoopRow of_neighbours;
 };
 
 struct FamilyLoops {
@@ -42,15 +44,10 @@ struct FamilyLoops {
 // By source dtype, then target dtype. A dtype to itself is a copy.
 using CastLoops = std::array<LoopRow, kDTypeCount>;
 
-// These touch only the elements that they are asked for, and their arguments do not overlap.
-struct RunLoops {
-  // out[i] = in[i * stride].
-  void (*copy)(const std::byte* in, int64_t stride, int64_t count, std::byte* out);
-  // Splits pairs of elements into their firsts and their seconds.
-  void (*unzip)(const std::byte* in, std::byte* firsts, std::byte* seconds, int64_t pairs);
-};
+// out[i] = in[i * stride], for just `count` elements, which do not overlap.
+using CopyRun = void (*)(const std::byte* in, int64_t stride, int64_t count, std::byte* out);
 
 // For elements of 1, 2, 4, 8 and 16 bytes.
-using RunLoopsBySize = std::array<RunLoops, 5>;
+using CopyRuns = std::array<CopyRun, 5>;
 
 }  // namespace lanewise::cpu

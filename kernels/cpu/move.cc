@@ -42,7 +42,7 @@ void ForEachRun(const Shape& shape, const Layout& layout, int64_t first, int64_t
 
 }  // namespace
 
-void Gather(const RunLoops& runs, size_t size, const std::byte* buffer, const Shape& shape,
+void Gather(CopyRun copy, size_t size, const std::byte* buffer, const Shape& shape,
             const Layout& layout, int64_t first, int64_t count, std::byte* out) {
   const int64_t stride = layout.strides.back();
   VisitSize(size, [&]<class T>(T) {
@@ -51,8 +51,8 @@ void Gather(const RunLoops& runs, size_t size, const std::byte* buffer, const Sh
       constexpr int64_t kWorthACall = 16;
       const T* in = reinterpret_cast<const T*>(buffer) + offset;
       if (length >= kWorthACall) {
-        runs.copy(reinterpret_cast<const std::byte*>(in), stride, length,
-                  reinterpret_cast<std::byte*>(next));
+        copy(reinterpret_cast<const std::byte*>(in), stride, length,
+             reinterpret_cast<std::byte*>(next));
       } else {
         for (int64_t i = 0; i < length; ++i) next[i] = in[i * stride];
       }

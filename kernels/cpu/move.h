@@ -11,7 +11,7 @@
 namespace lanewise::cpu {
 
 // Reads the view's elements from the row-major index `first` on.
-void Gather(const RunLoops& runs, size_t size, const std::byte* buffer, const Shape& shape,
+void Gather(CopyRun copy, size_t size, const std::byte* buffer, const Shape& shape,
             const Layout& layout, int64_t first, int64_t count, std::byte* out);
 
 // Like Gather, from a buffer whose elements are their own numbers in int64.

@@ -14,9 +14,7 @@ struct alignas(kMaxLanes) ReductionScratch {
   using Group = std::array<std::byte, (expr::kReductionGroup + kMaxLanes) * sizeof(expr::Element)>;
 
   Group values;
-  Group padded;
-  Group evens;
-  Group odds;
+  Group level;
 };
 
 }  // namespace
@@ -24,37 +22,51 @@ struct alignas(kMaxLanes) ReductionScratch {
 Reducer::Reducer(const Target& target, const expr::Store& store, DType dtype)
     : identity_(store.identity),
       size_(SizeOf(dtype)),
+      of_neighbours_(target.NeighboursLoop(*store.combine, dtype)),
       combine_(target.OpLoop(*store.combine, dtype)),
-      runs_(target.Runs(size_)) {
-  thread_local const auto scratch = std::make_unique<ReductionScratch>();
-  values_ = scratch->values.data();
-  padded_ = scratch->padded.data();
-  evens_ = scratch->evens.data();
-  odds_ = scratch->odds.data();
+      copy_(target.Copier(size_)) {
+  thread_local const auto kScratch = std::make_unique<ReductionScratch>();
+  scratch_ = kScratch->values.data();
+  level_ = kScratch->level.data();
 }
 
-void Reducer::Reduce(int64_t rows, int64_t columns, int64_t group, std::byte* out) {
-  std::byte* level = values_;
-  if (rows == 1) {
-    runs_.copy(identity_.data(), 0, group - columns, level + columns * size_);
-  } else if (columns != group) {
-    level = padded_;
-    runs_.copy(identity_.data(), 0, rows * group, level);
-    const int64_t longer = std::max(rows, columns);
-    for (int64_t i = 0; i < std::min(rows, columns); ++i) {
-      if (longer == columns) {
-        runs_.copy(values_ + i * columns * size_, 1, columns, level + i * group * size_);
-      } else {
-        CopyStrided(size_, values_ + i * size_, columns, rows, level + i * size_, group);
-      }
-    }
+void Reducer::Reduce(const std::byte* values, int64_t rows, int64_t columns, int64_t group,
+                     std::byte* out) {
+  // A tensor is read in place only by loops that end where it does.
+  if (columns != group || rows * group % (2 * kMaxLanes) != 0 || of_neighbours_ == nullptr) {
+    Pad(values, rows, columns, group);
+    values = level_;
   }
   for (int64_t pairs = rows * group / 2; pairs >= rows; pairs /= 2) {
-    runs_.unzip(level, evens_, odds_, pairs);
-    const std::array<Operand, 2> operands = {{{evens_}, {odds_}}};
-    combine_(operands.data(), level, pairs);
+    JoinPairs(values, pairs);
+    values = level_;
   }
-  std::copy_n(level, rows * size_, out);
+  std::copy_n(level_, rows * size_, out);
+}
+
+void Reducer::Pad(const std::byte* values, int64_t rows, int64_t columns, int64_t group) {
+  constexpr int64_t kWorthACall = 16;
+  if (columns != group) copy_(identity_.data(), 0, rows * group, level_);
+  if (columns >= kWorthACall) {
+    for (int64_t i = 0; i < rows; ++i)
+      copy_(values + i * columns * size_, 1, columns, level_ + i * group * size_);
+    return;
+  }
+  for (int64_t i = 0; i < columns; ++i)
+    CopyStrided(size_, values + i * size_, columns, rows, level_ + i * size_, group);
+}
+
+void Reducer::JoinPairs(const std::byte* values, int64_t pairs) {
+  if (of_neighbours_ != nullptr) {
+    const Operand operand{values};
+    of_neighbours_(&operand, level_, pairs);
+    return;
+  }
+  std::byte* seconds = scratch_ + expr::kReductionGroup / 2 * size_;
+  copy_(values, 2, pairs, scratch_);
+  copy_(values + size_, 2, pairs, seconds);
+  const std::array<Operand, 2> operands = {{{scratch_}, {seconds}}};
+  combine_(operands.data(), level_, pairs);
 }
 
 }  // namespace lanewise::cpu

@@ -1,4 +1,4 @@
-// Joins neighbours in pairs, again and again, with the loop of a reduction's op.
+// Joins neighbours in pairs, again and again, with the loops of a reduction's op.
 #pragma once
 
 #include <cstddef>
@@ -14,22 +14,27 @@ class Reducer {
  public:
   Reducer(const Target& target, const expr::Store& store, DType dtype);
 
-  // Where the values go: up to kReductionGroup of them.
-  std::byte* values() const { return values_; }
+  // Room for kReductionGroup values.
+  std::byte* scratch() const { return scratch_; }
 
   // Reduces each of `rows` rows of `columns` values to one. `group` is a power of two, at least 2
   // and `columns`, and `rows` times that is at most kReductionGroup.
-  void Reduce(int64_t rows, int64_t columns, int64_t group, std::byte* out);
+  void Reduce(const std::byte* values, int64_t rows, int64_t columns, int64_t group,
+              std::byte* out);
 
  private:
+  // Copies the rows into `level_`, each filled up to `group` with the identity.
+  void Pad(const std::byte* values, int64_t rows, int64_t columns, int64_t group);
+  // Into `level_`.
+  void JoinPairs(const std::byte* values, int64_t pairs);
+
   const expr::Element& identity_;
   const size_t size_;
+  const Loop of_neighbours_;  // Null for complex numbers, which take `combine_`.
   const Loop combine_;
-  const RunLoops& runs_;
-  std::byte* values_;
-  std::byte* padded_;
-  std::byte* evens_;
-  std::byte* odds_;
+  const CopyRun copy_;
+  std::byte* scratch_;
+  std::byte* level_;
 };
 
 }  // namespace lanewise::cpu

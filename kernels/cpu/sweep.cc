@@ -73,10 +73,17 @@ void Sweep::RunGroups(TileRunner& runner, Reducer& reducer, int64_t unit) const 
   const int64_t rows = std::min(expr::kReductionGroup / group, planned_.reduced_rows() - row);
   const int64_t columns = std::min(group, planned_.reduced_columns - column);
   const int64_t first = row * planned_.reduced_columns + column;
-  runner.RedirectStore(reducer.values(), first);
-  RunFlat(runner, first, first + rows * columns);
   const size_t size = SizeOf(planned_.pass->code.back().dtype);
-  reducer.Reduce(rows, columns, group,
+  const std::byte* values = reducer.scratch();
+  const bool only_loads = planned_.pass->code.size() == 2 && !planned_.load_slots.empty() &&
+                          planned_.load_slots[0] != expr::kNoSlot;
+  if (only_loads && planned_.layouts[0].AccessOver(planned_.shape) == Access::kDense) {
+    values = slots_[planned_.load_slots[0]].data() + first * size;
+  } else {
+    runner.RedirectStore(reducer.scratch(), first);
+    RunFlat(runner, first, first + rows * columns);
+  }
+  reducer.Reduce(values, rows, columns, group,
                  slots_[planned_.store_slots[0]].data() + first_result * size);
 }
 

@@ -15,7 +15,7 @@ namespace lanewise::cpu {
   namespace target {                                     \
   LANEWISE_FOR_FAMILIES(LANEWISE_DECLARE_FAMILY, target) \
   extern const CastLoops cast_loops;                     \
-  extern const RunLoopsBySize run_loops;                 \
+  extern const CopyRuns run_loops;                       \
   }
 LANEWISE_FOR_TARGETS(LANEWISE_DECLARE_TARGET)
 
@@ -52,7 +52,7 @@ absl::StatusOr<const Target*> Target::Named(std::string_view name) {
 }
 
 Target::Target(std::string_view name, absl::Span<const FamilyLoops* const> families,
-               const CastLoops& casts, const RunLoopsBySize& runs)
+               const CastLoops& casts, const CopyRuns& runs)
     : name_(name), casts_(&casts), runs_(&runs) {
   for (const FamilyLoops* family : families) {
     rows_.insert(rows_.end(), family->rows, family->rows + family->count);
@@ -68,6 +68,10 @@ double Target::float_lanes() const {
 
 Loop Target::OpLoop(const ops::Op& op, DType compute) const {
   return rows_[ops::IndexOf(op)].by_compute_type[lanewise::IndexOf(compute)];
+}
+
+Loop Target::NeighboursLoop(const ops::Op& op, DType dtype) const {
+  return rows_[ops::IndexOf(op)].of_neighbours[lanewise::IndexOf(dtype)];
 }
 
 Loop Target::HalvesLoop(const ops::Op& op) const { return rows_[ops::IndexOf(op)].with_halves; }

@@ -21,7 +21,7 @@ class Target {
   static absl::StatusOr<const Target*> Named(std::string_view name);
 
   Target(std::string_view name, absl::Span<const FamilyLoops* const> families,
-         const CastLoops& casts, const RunLoopsBySize& runs);
+         const CastLoops& casts, const CopyRuns& runs);
 
   std::string_view name() const { return name_; }
 
@@ -34,18 +34,19 @@ class Target {
   // Null unless `op` ConvertsHalves.
   Loop HalvesLoop(const ops::Op& op) const;
 
+  // Null unless `op` combines.
+  Loop NeighboursLoop(const ops::Op& op, DType dtype) const;
+
   // Null unless the conversion is direct.
   Loop CastLoop(DType from, DType to) const { return (*casts_)[IndexOf(from)][IndexOf(to)]; }
 
-  const RunLoops& Runs(size_t element_size) const {
-    return (*runs_)[std::countr_zero(element_size)];
-  }
+  CopyRun Copier(size_t element_size) const { return (*runs_)[std::countr_zero(element_size)]; }
 
  private:
   std::string_view name_;
   std::vector<OpLoops> rows_;
   const CastLoops* casts_;
-  const RunLoopsBySize* runs_;
+  const CopyRuns* runs_;
 };
 
 }  // namespace lanewise::cpu

@@ -14,12 +14,6 @@ using Kind = expr::Instruction::Kind;
 
 constexpr auto kLanes = static_cast<int64_t>(kMaxLanes);
 
-int64_t TileElements(const expr::Pass& pass) {
-  constexpr size_t kRegisterBytes = 16 << 10;  // Half of a small L1 cache.
-  const size_t fitting = kRegisterBytes / (std::max(pass.tile_registers, 1) * pass.widest_element);
-  return static_cast<int64_t>(std::max(std::bit_floor(fitting), 2 * kMaxLanes));
-}
-
 struct alignas(kMaxLanes) Line {
   std::array<std::byte, kMaxLanes> bytes;
 };
@@ -34,33 +28,52 @@ std::byte* ThreadScratch(size_t bytes) {
 
 TileRunner::TileRunner(const Target& target, const expr::PassPlan& planned,
                        absl::Span<const Buffer> slots)
-    : planned_(planned),
-      pass_(*planned.pass),
-      slots_(slots),
-      register_elements_(TileElements(pass_)),
-      tile_elements_(register_elements_),
-      redirects_(pass_.loads.size()) {
+    : planned_(planned), pass_(*planned.pass), slots_(slots), redirects_(pass_.loads.size()) {
   steps_.reserve(pass_.code.size());
   for (const expr::Instruction& instruction : pass_.code) {
     steps_.push_back(MakeStep(target, instruction));
   }
+  ChooseTile();
+  for (Step& step : steps_) step.periodic = IsPeriodic(step);
   AssignScratch();
   for (Step& step : steps_) {
     if (step.invariant) Execute(step, {0, kLanes, kLanes, false});
     if (!step.periodic) continue;
     const int load = step.instruction->index;
-    const int64_t count = register_elements_ + planned.shape.back();
-    Gather(*step.runs, step.size, slots[planned.load_slots[load]].data(), planned.shape,
-           planned.layouts[load], 0, count, step.period);
+    Gather(step.copy, step.size, slots[planned.load_slots[load]].data(), planned.shape,
+           planned.layouts[load], 0, register_elements_ + planned.shape.back(), step.period);
   }
-  // A lone op that writes straight to its output has nothing to keep in the cache.
-  const auto is_in_place = [&](const Step& step) {
-    const Kind kind = step.instruction->kind;
-    if (step.invariant || kind == Kind::kStore) return true;
-    return kind == Kind::kLoad ? step.access == Access::kDense
-                               : step.store >= 0 && pass_.stores.size() == 1;
-  };
-  if (std::ranges::all_of(steps_, is_in_place)) tile_elements_ = planned.elements;
+}
+
+bool TileRunner::ReadsMemory(const Step& step) const {
+  return step.instruction->kind == Kind::kLoad &&
+         planned_.load_slots[step.instruction->index] != expr::kNoSlot;
+}
+
+void TileRunner::ChooseTile() {
+  constexpr size_t kCacheBytes = 16 << 10;  // Half of a small L1 cache.
+  // Dense loads are read in place, and a lone result is written in place.
+  absl::InlinedVector<bool, 16> is_used(pass_.tile_registers);
+  for (const Step& step : steps_) {
+    if (step.invariant || step.instruction->kind == Kind::kStore) continue;
+    const bool in_place = step.instruction->kind == Kind::kLoad
+                              ? ReadsMemory(step) && step.access == Access::kDense
+                              : step.store >= 0 && pass_.stores.size() == 1;
+    if (!in_place) is_used[step.instruction->tile_register] = true;
+  }
+  const size_t used = std::ranges::count(is_used, true);
+  const size_t fitting = kCacheBytes / ((used + 1) * pass_.widest_element);
+  register_elements_ =
+      used == 0 ? kLanes : static_cast<int64_t>(std::max(std::bit_floor(fitting), 2 * kMaxLanes));
+  // With no register in use, only a short tail goes through them.
+  tile_elements_ = used == 0 ? planned_.elements : register_elements_;
+}
+
+bool TileRunner::IsPeriodic(const Step& step) const {
+  if (!ReadsMemory(step) || step.access != Access::kStrided) return false;
+  const Strides& strides = planned_.layouts[step.instruction->index].strides;
+  return strides.back() != 0 && std::ranges::count(strides, 0) + 1 == std::ssize(strides) &&
+         planned_.shape.back() <= register_elements_ && planned_.elements >= 4 * register_elements_;
 }
 
 Loop TileRunner::LoopOf(const Target& target, const expr::Instruction& instruction) const {
@@ -81,7 +94,7 @@ Loop TileRunner::LoopOf(const Target& target, const expr::Instruction& instructi
 
 TileRunner::Step TileRunner::MakeStep(const Target& target, const expr::Instruction& instruction) {
   Step step{.instruction = &instruction, .size = SizeOf(instruction.dtype)};
-  step.runs = &target.Runs(step.size);
+  step.copy = target.Copier(step.size);
   step.invariant = std::ranges::all_of(instruction.operands,
                                        [&](int operand) { return steps_[operand].invariant; });
   step.loop = LoopOf(target, instruction);
@@ -89,10 +102,6 @@ TileRunner::Step TileRunner::MakeStep(const Target& target, const expr::Instruct
     const Layout& layout = planned_.layouts[instruction.index];
     step.access = layout.AccessOver(planned_.shape);
     step.invariant = step.access == Access::kUniform;
-    step.periodic = !step.invariant && planned_.load_slots[instruction.index] != expr::kNoSlot &&
-                    std::ranges::count(layout.strides, 0) + 1 == std::ssize(layout.strides) &&
-                    layout.strides.back() != 0 && planned_.shape.back() <= register_elements_ &&
-                    planned_.elements >= 4 * register_elements_;
   } else if (instruction.kind == Kind::kStore) {
     step.invariant = false;
     if (pass_.stores[instruction.index].step == 1) {
@@ -166,7 +175,7 @@ std::byte* TileRunner::Destination(const Step& step, const Tile& tile) const {
 
 Operand TileRunner::Uniform(const Step& step, const std::byte* element) {
   const int64_t present = element == step.scratch ? 1 : 0;
-  step.runs->copy(element, 0, kLanes - present, step.scratch + present * step.size);
+  step.copy(element, 0, kLanes - present, step.scratch + present * step.size);
   return {step.scratch, true};
 }
 
@@ -220,11 +229,11 @@ Operand TileRunner::Load(const Step& step, const Tile& tile) const {
       const std::byte* start = buffer + layout.OffsetAt(planned_.shape, tile.first) * size;
       return stride == 0 ? Uniform(step, start) : Operand{start};
     }
-    Gather(*step.runs, step.size, buffer, planned_.shape, layout, tile.first, tile.count, out);
+    Gather(step.copy, step.size, buffer, planned_.shape, layout, tile.first, tile.count, out);
   }
   // Padding repeats a real element, so that it raises no fault of its own.
   if (tile.padded > tile.count) {
-    step.runs->copy(out, 0, tile.padded - tile.count, out + tile.count * size);
+    step.copy(out, 0, tile.padded - tile.count, out + tile.count * size);
   }
   return {out};
 }
@@ -235,7 +244,7 @@ void TileRunner::Store(const Step& step, const Tile& tile) const {
   std::byte* out = StoreAddress(step.instruction->index, step.size, tile);
   if (value.data == out) return;
   const int64_t stride = value.uniform ? 0 : 1;
-  if (store.step == 1) return step.runs->copy(value.data, stride, tile.count, out);
+  if (store.step == 1) return step.copy(value.data, stride, tile.count, out);
   CopyStrided(step.size, value.data, stride, tile.count, out, store.step);
 }
 

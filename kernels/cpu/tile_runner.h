@@ -51,7 +51,7 @@ class TileRunner {
   struct Step {
     const expr::Instruction* instruction = nullptr;
     size_t size = 0;  // Of an element.
-    const RunLoops* runs = nullptr;
+    CopyRun copy = nullptr;
     Loop loop = nullptr;
     Access access = Access::kUniform;  // Of a load.
     bool invariant = false;
@@ -70,6 +70,9 @@ class TileRunner {
 
   Step MakeStep(const Target& target, const expr::Instruction& instruction);
   Loop LoopOf(const Target& target, const expr::Instruction& instruction) const;
+  bool ReadsMemory(const Step& step) const;
+  void ChooseTile();
+  bool IsPeriodic(const Step& step) const;
   size_t OwnBytes(const Step& step) const;
   void AssignScratch();
   void Execute(Step& step, const Tile& tile);
@@ -83,8 +86,8 @@ class TileRunner {
   const expr::PassPlan& planned_;
   const expr::Pass& pass_;
   const absl::Span<const Buffer> slots_;
-  const int64_t register_elements_;
-  int64_t tile_elements_;
+  int64_t register_elements_ = 0;
+  int64_t tile_elements_ = 0;
   absl::InlinedVector<Step, 8> steps_;
   absl::InlinedVector<Redirection, 4> redirects_;
   std::byte* sink_ = nullptr;

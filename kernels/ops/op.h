@@ -76,6 +76,8 @@ struct Op {
   // Whether it only moves, flips or reads bits. Then it sees the half types as they are stored,
   // and NaNs pass through it unchanged.
   bool moves_bits = false;
+  // Whether reductions join values with it, for which the CPU has loops of their own.
+  bool combines = false;
   // The message for a request in which the formula, which gives a math::Checked, finds a fault.
   std::string_view fault;
   Interval orders = {0, 0};

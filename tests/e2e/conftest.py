@@ -55,9 +55,9 @@ def start_server(bin_dir):
 def lanewise(bin_dir, tmp_path, request):
     """Runs the command in `tmp_path`, against the shared server unless `target` names another."""
 
-    def run(command, *words, target=None, **options):
+    def run(command, *words, target=None, wrapper=(), **options):
         target = target or request.getfixturevalue("server").target
-        line = [bin_dir / "lanewise", command, "--target", target, *map(str, words)]
+        line = [*wrapper, bin_dir / "lanewise", command, "--target", target, *map(str, words)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         return subprocess.run(line, cwd=tmp_path, timeout=120, **pipes | options)
 

@@ -4,7 +4,6 @@ import contextlib
 import math
 import os
 import pty
-import resource
 import signal
 import subprocess
 
@@ -87,14 +86,9 @@ def test_a_failure_midway_changes_no_file(refusal, tmp_path, words, message):
 
 
 def test_a_file_that_cannot_grow_is_removed(refusal, tmp_path):
-    def limit_files():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
-
     sparse_npy(tmp_path / "x.npy", COUNT)
-    assert "cannot write y.npy" in refusal(
-        "eval", "x", "x=x.npy", "-oy.npy", preexec_fn=limit_files
-    )
+    limited = ["bash", "-c", 'trap "" XFSZ; ulimit -f 1024; exec "$@"', "bash"]
+    assert "cannot write y.npy" in refusal("eval", "x", "x=x.npy", "-oy.npy", wrapper=limited)
     assert os.listdir(tmp_path) == ["x.npy"]
 
 
@@ -104,10 +98,9 @@ def test_a_signal_midway_leaves_no_file(bin_dir, server, tmp_path, number):
     # The second output is a pipe that is hardly read, so the command cannot finish.
     words = ["eval", "--target", server.target, "x, -x", "x=x.npy", "-oy.npy", "-o/dev/stdout"]
     with subprocess.Popen(
-        [bin_dir / "lanewise", *words],
+        ["env", "--default-signal", bin_dir / "lanewise", *words],
         cwd=tmp_path,
         stdout=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
     ) as command:
         assert len(command.stdout.read(1000)) == 1000
         assert len(os.listdir(tmp_path)) == 2

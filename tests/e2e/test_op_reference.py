@@ -14,8 +14,8 @@ ROOT = Path(__file__).resolve().parents[2]
 @pytest.fixture
 def tree(tmp_path, bin_dir):
     """A copy of the page with its sources."""
-    if not (ROOT / "docs").exists():
-        pytest.skip("there is no docs/ here")
+    if not (ROOT / "tools").exists():
+        pytest.skip("this is a bundle, without the page's sources")
     if not (bin_dir / "lanewise-probe.so").exists():
         pytest.skip("this build has no lanewise-probe")
     for folder in ("docs", "tools", "tests/bench"):

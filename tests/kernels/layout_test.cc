@@ -94,6 +94,8 @@ TEST_P(Indexing, CountsWithArange) {
       SameBits(RunOne(backend(), "arange(10, 0, -4, dtype=uint8)"), VectorOf(kUint8, {10, 6, 2})));
   EXPECT_TRUE(SameBits(RunOne(backend(), "flip(arange(0, 1, 0.25), 0)"),
                        VectorOf(kFloat64, {0.75, 0.5, 0.25, 0})));
+  const std::vector<double> counted = ValuesOf(RunOne(backend(), "arange(20000)"));
+  for (size_t i = 0; i < counted.size(); ++i) ASSERT_EQ(counted[i], i);
   EXPECT_EQ(RunOne(backend(), "arange(5, 5)").spec.shape, Shape{0});
   EXPECT_TRUE(SameBits(RunOne(backend(), "arange(7, 8) + x", {{"x", VectorOf(kInt64, {1, 2})}}),
                        VectorOf(kInt64, {8, 9})));

@@ -73,8 +73,8 @@ void ExpectAsModel(const ModelOp& op, const Tensor& a, const Tensor& b, const Te
 class RandomProgram {
  public:
   explicit RandomProgram(uint64_t seed) : random_(seed) {
-    const int64_t sides[] = {1, 3, 17, 70};
-    const int64_t side = sides[random_() % 4];
+    const int64_t sides[] = {1, 3, 17, 70, 150};
+    const int64_t side = sides[random_() % std::size(sides)];
     // Square, so that any transposition still broadcasts.
     const Shape shapes[] = {{side, side}, {side, side}, {side}, {side, 1}, {2, 1, side}, {}};
     for (int i = 0; i < 3; ++i) {

@@ -28,24 +28,10 @@ void CopyRunOf(const std::byte* bytes, int64_t stride, int64_t count, std::byte*
   for (int64_t i = 0; i < count; ++i) out[i] = in[i * stride];
 }
 
-template <class T>
-void UnzipOf(const std::byte* bytes, std::byte* first_bytes, std::byte* second_bytes,
-             int64_t pairs) {
-  const T* __restrict in = reinterpret_cast<const T*>(bytes);
-  T* __restrict firsts = reinterpret_cast<T*>(first_bytes);
-  T* __restrict seconds = reinterpret_cast<T*>(second_bytes);
-  for (int64_t i = 0; i < pairs; ++i) {
-    firsts[i] = in[2 * i];
-    seconds[i] = in[2 * i + 1];
-  }
-}
-
-template <class T>
-constexpr RunLoops kRunsOf = {CopyRunOf<T>, UnzipOf<T>};
-
 }  // namespace
 
-extern constinit const RunLoopsBySize run_loops = {
-    kRunsOf<uint8_t>, kRunsOf<uint16_t>, kRunsOf<uint32_t>, kRunsOf<uint64_t>, kRunsOf<Wide>};
+extern constinit const CopyRuns run_loops = {CopyRunOf<uint8_t>, CopyRunOf<uint16_t>,
+                                             CopyRunOf<uint32_t>, CopyRunOf<uint64_t>,
+                                             CopyRunOf<Wide>};
 
 }  // namespace lanewise::cpu::LANEWISE_TARGET
