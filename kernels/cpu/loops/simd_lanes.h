@@ -73,7 +73,7 @@ struct SimdMask {
   friend SimdMask operator^(SimdMask x, SimdMask y) { LANEWISE_MAP2(SimdMask, hn::Xor(a, b)); }
   friend SimdMask operator!(SimdMask x) { LANEWISE_MAP1(SimdMask, x, hn::Not(a)); }
 
-  math::Conditional<kSplit, Halves<SimdMask<kBytes, N / 2>>, hn::Mask<Tag>> raw;
+  mutable math::Conditional<kSplit, Halves<SimdMask<kBytes, N / 2>>, hn::Mask<Tag>> raw;
 };
 
 template <class T, int N>
@@ -261,7 +261,8 @@ struct Simd {
     }
   }
 
-  math::Conditional<kSplit, Halves<Half>, hn::Vec<Tag>> raw;
+  // Without a mutable member, GCC keeps const locals of these types on the stack across branches.
+  mutable math::Conditional<kSplit, Halves<Half>, hn::Vec<Tag>> raw;
 };
 
 #undef LANEWISE_MAP1
