@@ -90,6 +90,12 @@ V Sqrt(V x) {
   return x.Sqrt();
 }
 
+// 1 / x, where both are normal numbers or x is NaN. A GPU then needs no test of the range.
+template <FloatLanes V>
+V ReciprocalOfModerate(V x) {
+  return x.ReciprocalOfModerate();
+}
+
 // |x| for arithmetic. The bits of a NaN are not kept.
 template <FloatLanes V>
 V Magnitude(V x) {

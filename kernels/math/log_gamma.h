@@ -16,8 +16,9 @@ V LogGammaOfPositive(V x) {
   const auto small = x < 0.75;
   const auto large = x >= 3;
   const V a = Select(small, x, x - 1);
-  const V quotient = Select(large, 1, fitted::LogGammaSlopeNumerator(a)) /
-                     Select(large, x, fitted::LogGammaSlopeDenominator(a));
+  constexpr ScalarOf<V> kSeriesVanishes = 0x1p60;
+  const V inverse = ReciprocalOfModerate(
+      Select(large, Min(x, kSeriesVanishes), fitted::LogGammaSlopeDenominator(a)));
 
   // log(x) = coarse + fine. The first is exact, also after subtracting 1.
   const auto [mantissa, n] = SplitNormal(x, fitted::kLogLow<V>);
@@ -26,9 +27,9 @@ V LogGammaOfPositive(V x) {
   const V log_less_one = Fma(n, fitted::kShortLn2<V>, -1) + fine;
   const V log = Fma(n, fitted::kShortLn2<V>, fine);
 
-  const V series = fitted::StirlingSeries(quotient * quotient);
-  const V stirling = Fma(x - 0.5, log_less_one, Fma(quotient, series, fitted::kStirlingOffset<V>));
-  const V m = Fma(a - 1, quotient, fitted::kDigammaOfTwo<V>);
+  const V series = fitted::StirlingSeries(inverse * inverse);
+  const V stirling = Fma(x - 0.5, log_less_one, Fma(inverse, series, fitted::kStirlingOffset<V>));
+  const V m = Fma((a - 1) * fitted::LogGammaSlopeNumerator(a), inverse, fitted::kDigammaOfTwo<V>);
   return Select(large, stirling, Fma(Fma(a, a, -a), m, -Select(small, log, 0)));
 }
 

@@ -61,6 +61,7 @@ struct OneLane {
   T First() const { return value; }
   Mask IsNan() const { return {value != value}; }
   OneLane Sqrt() const { return Hardware::Sqrt(value); }
+  OneLane ReciprocalOfModerate() const { return Hardware::ReciprocalOfModerate(value); }
   OneLane Magnitude() const { return Hardware::Magnitude(value); }
   OneLane Floor() const { return Hardware::Floor(value); }
   OneLane Ceil() const { return Hardware::Ceil(value); }

@@ -11,6 +11,7 @@ namespace lanewise::cpu::portable {
 struct Hardware {
   static auto Fma(auto a, auto b, auto c) { return std::fma(a, b, c); }
   static auto Sqrt(auto x) { return std::sqrt(x); }
+  static auto ReciprocalOfModerate(auto x) { return 1 / x; }
   static auto Magnitude(auto x) { return std::fabs(x); }
   static auto Floor(auto x) { return std::floor(x); }
   static auto Ceil(auto x) { return std::ceil(x); }

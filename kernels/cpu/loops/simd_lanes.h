@@ -165,6 +165,7 @@ struct Simd {
   }
   Mask IsNan() const { LANEWISE_MAP1(Mask, *this, hn::RebindMask(d, hn::IsNaN(a))); }
   Simd Sqrt() const { LANEWISE_MAP1(Simd, *this, hn::Sqrt(a)); }
+  Simd ReciprocalOfModerate() const { return 1 / *this; }
   Simd Magnitude() const { LANEWISE_MAP1(Simd, *this, hn::Abs(a)); }
   Simd Floor() const { LANEWISE_MAP1(Simd, *this, hn::Floor(a)); }
   Simd Ceil() const { LANEWISE_MAP1(Simd, *this, hn::Ceil(a)); }

@@ -21,6 +21,14 @@ struct Hardware {
   static float Rint(float x) { return rintf(x); }
   static double Rint(double x) { return rint(x); }
 
+  // The steps that the compiler emits for a correctly rounded 1 / x once it has tested the range.
+  static float ReciprocalOfModerate(float x) {
+    float estimate;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(x));
+    return fmaf(estimate, fmaf(-x, estimate, 1), estimate);
+  }
+  static double ReciprocalOfModerate(double x) { return 1 / x; }
+
   static float Widen(math::uint16 bits) {
     float x;
     asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));
