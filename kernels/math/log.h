@@ -26,8 +26,8 @@ V Log1pMinusArgument(V f) {
 // constant that multiplies it are positive, so an infinity survives.
 template <FloatLanes V>
 struct LogArgument {
-  static LogArgument Of(V x) {
-    const auto [mantissa, exponent] = SplitForLog(x, fitted::kLogLow<V>);
+  static LogArgument Of(V x, ScalarOf<V> least_mantissa = fitted::kLogLow<V>) {
+    const auto [mantissa, exponent] = SplitForLog(x, least_mantissa);
     return {exponent, mantissa - 1};
   }
 
@@ -69,18 +69,30 @@ V PlusScaledLog1p(DoubleWord<V> whole, DoubleWord<V> factor, V f) {
   return sum.hi + Fma(Log1pMinusArgument(f), factor.hi, Min(sum.lo, 1) + linear.lo + whole.lo);
 }
 
+// In float32, each base has its own polynomial. With mantissas from sqrt(1/2), at most half of the
+// exponent's term cancels.
 template <FloatLanes V>
 V Log2(V x) {
-  const auto [n, f] = LogArgument<V>::Of(x);
-  // Adding -0 changes nothing, so the compiler leaves it out.
-  return PlusScaledLog1p<V>({n, -0.0}, {fitted::kLog2E<V>, fitted::kLog2ELo<V>}, f);
+  if constexpr (kIsDouble<V>) {
+    const auto [n, f] = LogArgument<V>::Of(x);
+    // Adding -0 changes nothing, so the compiler leaves it out.
+    return PlusScaledLog1p<V>({n, -0.0}, {fitted::kLog2E<V>, fitted::kLog2ELo<V>}, f);
+  } else {
+    const auto [n, f] = LogArgument<V>::Of(x, fitted::kSqrtHalf<V>);
+    return Fma(f, fitted::Log2Slope(f), n);
+  }
 }
 
 template <FloatLanes V>
 V Log10(V x) {
-  const auto [n, f] = LogArgument<V>::Of(x);
-  return PlusScaledLog1p<V>({n * fitted::kLog10Of2<V>, n * fitted::kLog10Of2Lo<V>},
-                            {fitted::kLog10E<V>, fitted::kLog10ELo<V>}, f);
+  if constexpr (kIsDouble<V>) {
+    const auto [n, f] = LogArgument<V>::Of(x);
+    return PlusScaledLog1p<V>({n * fitted::kLog10Of2<V>, n * fitted::kLog10Of2Lo<V>},
+                              {fitted::kLog10E<V>, fitted::kLog10ELo<V>}, f);
+  } else {
+    const auto [n, f] = LogArgument<V>::Of(x, fitted::kSqrtHalf<V>);
+    return Fma(n, fitted::kLog10Of2<V>, Fma(f, fitted::Log10Slope(f), n * fitted::kLog10Of2Lo<V>));
+  }
 }
 
 template <FloatLanes V>

@@ -35,6 +35,24 @@ V TwiceAtanhTail(V x) {
                 0x1.3abc9ea6e8fc2p-3);
 }
 
+// log2(1 + x) / x for 1 + x in [sqrt(1/2), sqrt(2)].
+// Error of the fit: 2^-26.2 in float32.
+template <FloatLanes V>
+V Log2Slope(V x) {
+  static_assert(!kIsDouble<V>);
+  return Horner(x, 0x1.715476p0, -0x1.715476p-1, 0x1.ec720ap-2, -0x1.7156c8p-2, 0x1.273918p-2,
+                -0x1.eb168cp-3, 0x1.abcb7p-3, -0x1.8bedecp-3, 0x1.4e831ep-3, -0x1.464bfp-4);
+}
+
+// log10(1 + x) / x for 1 + x in [sqrt(1/2), sqrt(2)].
+// Error of the fit: 2^-25.4 in float32.
+template <FloatLanes V>
+V Log10Slope(V x) {
+  static_assert(!kIsDouble<V>);
+  return Horner(x, 0x1.bcb7b2p-2, -0x1.bcb7b2p-3, 0x1.2878ecp-3, -0x1.bcb64ep-4, 0x1.645592p-4,
+                -0x1.28b4d4p-4, 0x1.e9c22p-5, -0x1.b5720cp-5, 0x1.061804p-4, -0x1.a36602p-5);
+}
+
 // The bits of a mantissa that index the tables.
 template <FloatLanes V>
 inline constexpr ScalarOf<V> kLogTableBits = ByPrecision<V>(0x1.4p2, 0x1p2);

@@ -1,5 +1,6 @@
 """The polynomials and tables of kernels/math/log.h."""
 
+from functools import partial
 from itertools import pairwise
 
 from mpmath import mp
@@ -30,6 +31,11 @@ def twice_atanh_tail(p: Precision) -> Fit:
         p,
         weight=lambda z: z / 2,
     )
+
+
+def log_slope(base: int, p: Precision) -> Fit:
+    interval = (mp.sqrt(0.5) - 1, mp.sqrt(2) - 1)
+    return minimax(lambda f: mp.log1p(f) / mp.log(base) / f, interval, 9, p)
 
 
 def table_bits(p: Precision) -> int:
@@ -98,6 +104,13 @@ def generate(header: Header) -> None:
         twice_atanh_tail,
         [FLOAT64],
     )
+    for base in (2, 10):
+        header.function(
+            f"Log{base}Slope",
+            f"log{base}(1 + x) / x for 1 + x in [sqrt(1/2), sqrt(2)].",
+            partial(log_slope, base),
+            [FLOAT32],
+        )
     header.constant("kLogTableBits", "The bits of a mantissa that index the tables.", table_bits)
     header.constant("kLogTableLow", "The least mantissa of the tables.", lambda p: edges(p)[0])
     header.table("LogTableReciprocal", "A short c near 1 / mantissa.", reciprocals)
