@@ -46,13 +46,16 @@ V Cos(V x) {
   return SinCos(x).cos;
 }
 
-// sin / cos of the remainder, or -cos / sin in odd quadrants.
+// The remainder's tangent, or in odd quadrants minus its reciprocal, refined by a Newton step.
 template <FloatLanes V>
 V Tan(V x) {
-  const auto [quadrant, remainder] = ReduceAngle(Magnitude(x));
-  const auto [sin, cos] = SinCosNearZero(remainder);
-  const auto even = (quadrant & 1) == 0;
-  const V ratio = Rounded(Select(even, sin, cos) / Select(even, cos, sin));
+  const auto [quadrant, r] = ReduceAngle(Magnitude(x));
+  const V square = r.hi * r.hi;
+  const auto [hi, lo] =
+      FastTwoSum(r.hi, Fma(square, Fma(r.hi, fitted::TanTail(square), r.lo), r.lo));
+  const V inverse = 1 / hi;
+  const V cotangent = Fma(inverse, Fma(-inverse, lo, Fma(-inverse, hi, 1)), inverse);
+  const V ratio = Select((quadrant & 1) == 0, hi, cotangent);
   return XorSign(XorSign(ratio, SignFromBit(quadrant, 0)), x);
 }
 

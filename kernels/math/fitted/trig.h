@@ -30,6 +30,24 @@ V CosTail(V x) {
   }
 }
 
+// (tan(r) - r) / r^3 for x = r^2, |r| <= pi / 4.
+// Error of the fit: 2^-29.1 in float32, 2^-59.9 in float64.
+template <FloatLanes V>
+V TanTail(V x) {
+  if constexpr (kIsDouble<V>) {
+    return Horner(
+        x, 0x1.555555555555ep-2, 0x1.11111111105d2p-3, 0x1.ba1ba1babf34p-5,
+        Fma(Horner(x * x, 0x1.226e3a817d5d3p-7, 0x1.7db18f2bc496dp-10, 0x1.ff2ea453963a6p-13,
+                   0x1.19f6a0375a7fap-14, 0x1.98119be39dc4p-15, 0x1.48dc1407e5d4ap-17),
+            x,
+            Horner(x * x, 0x1.664f485d24e41p-6, 0x1.d6d2e7aabbf4dp-9, 0x1.34bc18b5ab6e1p-11,
+                   0x1.5e7856c8a2509p-14, -0x1.ae324b2b084bfp-16, -0x1.975ac4d67f8b4p-16)));
+  } else {
+    return Horner(x, 0x1.555564p-2, 0x1.110c8ep-3, 0x1.bb09d4p-5, 0x1.5acfb4p-6, 0x1.6ce1b6p-7,
+                  -0x1.32f24ep-12, 0x1.2b392cp-8);
+  }
+}
+
 // The bits of 1 / (2 pi), from the word before its point.
 inline constexpr uint32 kTurnsPerRadianFloat32[8] = {
     0x0, 0x28be60db, 0x9391054a, 0x7f09d5f4, 0x7d4d3770, 0x36d8a566, 0x4f10e410, 0x7f9458ea};

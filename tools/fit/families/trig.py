@@ -29,6 +29,12 @@ def generate(header: Header) -> None:
         "(cos(r) - 1 + r^2 / 2) / r^4 for x = r^2, |r| <= pi / 4.",
         lambda p: even_tail(mp.cos, -0.5, reduced(p), p.pick(2, 5), p),
     )
+    header.function(
+        "TanTail",
+        "(tan(r) - r) / r^3 for x = r^2, |r| <= pi / 4.",
+        lambda p: odd_tail(mp.tan, reduced(p), p.pick(6, 14), p),
+        two_chains=True,
+    )
     header.bit_table(
         "TurnsPerRadian",
         "The bits of 1 / (2 pi), from the word before its point.",
