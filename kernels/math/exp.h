@@ -19,17 +19,29 @@ inline constexpr int kNegligibleBits = 64;
 // x = n log(2) + head + tail. The head is exact, and the tail is small.
 template <FloatLanes V>
 struct ExpArgument {
-  explicit ExpArgument(V x, ScalarOf<V> limit = kExpLimit<V>) {
-    x = WithinMagnitude(x, limit);
-    n = RintOfProduct(x, fitted::kLog2E<V>);
-    head = Fma(n, -fitted::kShortLn2<V>, x);
+  explicit ExpArgument(V x, ScalarOf<V> limit = kExpLimit<V>) { Reduce(WithinMagnitude(x, limit)); }
+
+  // For an x within the limit.
+  static ExpArgument OfModerate(V x) {
+    ExpArgument reduced;
+    reduced.Reduce(x);
+    return reduced;
   }
 
   V Tail() const { return n * -fitted::kShortLn2Lo<V>; }
   V Remainder() const { return Fma(n, -fitted::kShortLn2Lo<V>, head); }
+  V RemainderPlus(V lo) const { return head + Fma(n, -fitted::kShortLn2Lo<V>, lo); }
 
   V n;
   V head;
+
+ private:
+  ExpArgument() = default;
+
+  void Reduce(V x) {
+    n = RintOfProduct(x, fitted::kLog2E<V>);
+    head = Fma(n, -fitted::kShortLn2<V>, x);
+  }
 };
 
 template <FloatLanes V>
@@ -50,7 +62,7 @@ template <FloatLanes V>
 Scaled<V> ExpScaled(DoubleWord<V> x) {
   const ExpArgument<V> reduced(x.hi);
   const V lo = Select(Magnitude(x.hi) < kExpLimit<V>, x.lo, 0);
-  return {ExpNearZero(reduced.head + Fma(reduced.n, -fitted::kShortLn2Lo<V>, lo)), reduced.n};
+  return {ExpNearZero(reduced.RemainderPlus(lo)), reduced.n};
 }
 
 template <FloatLanes V>

@@ -20,9 +20,11 @@ V SpecialPower(V x, V y, V magnitude) {
 // exp(y log|x|), with the logarithm and the product in double words.
 template <FloatLanes V>
 V Pow(V x, V y) {
-  const V magnitude = Exp(LogDoubleWord(Magnitude(x)) * y);
-  if (Any(!((x > 0) & IsFinite(x + y)))) return SpecialPower(x, y, magnitude);
-  return magnitude;
+  constexpr ScalarOf<V> kNormalResults = ByPrecision<V>(87, 708);
+  const DoubleWord<V> log = LogDoubleWord(Magnitude(x)) * y;
+  if (Any(!((x > 0) & (Magnitude(log.hi) < kNormalResults)))) return SpecialPower(x, y, Exp(log));
+  const auto reduced = ExpArgument<V>::OfModerate(log.hi);
+  return ExpNearZero(reduced.RemainderPlus(log.lo)) * PowerOfTwo(reduced.n);
 }
 
 template <FloatLanes V>
