@@ -7,7 +7,11 @@ namespace lanewise::math {
 
 template <class V>
 Complex<V> ComplexSquare(Complex<V> z) {
-  return ComplexMultiply(z, z);
+  const Complex<V> square = {DifferenceOfProducts(z.re, z.re, z.im, z.im), (z.re + z.re) * z.im};
+  const auto finite = IsFinite(square.re + square.im);
+  if (Any(!finite)) [[unlikely]]
+    return Select(finite, square, ComplexMultiply(z, z));
+  return square;
 }
 
 template <class V>

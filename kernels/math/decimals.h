@@ -71,6 +71,10 @@ V RoundToDecimals(V x, V decimals) {
   const int places = static_cast<int>(Uniform(WithinMagnitude(decimals, ByPrecision<V>(46, 325))));
   if (places < 0 || places > kExactPlaces<V>) return RoundToAnyPlaces(x, places);
   const V scale = ExactPower<V>(10, places);
+  const V nearest = Rint(x * scale);
+  // The residual shows whether that is also the one nearest to the exact product.
+  if (!Any(!(Magnitude(Fma(x, scale, -nearest)) < 0.5))) [[likely]]
+    return nearest / scale;
   const DoubleWord<V> scaled = TwoProduct(x, scale);
   return UnlessCoarser(x, scaled.hi, Rint(scaled) / scale);
 }

@@ -32,21 +32,29 @@ Division<V> DivideFlooring(V a, V b) {
   return {Select(rounded_up, quotient - 1, quotient), Select(rounded_up, remainder + b, remainder)};
 }
 
+// Whether a whole number exceeds a / b, by the sign of the exact residual.
+template <FloatLanes V>
+MaskOf<V> Overshoots(V whole, V a, V b) {
+  return XorSign(Fma(-whole, b, a), b) < 0;
+}
+
 // The floor of a / b where that is at most 2^precision. The rounded quotient's floor is then at
-// most one too large, which the sign of the exact residual shows.
+// most one too large.
 template <FloatLanes V>
 V FloorOfSmallQuotient(V a, V b) {
   const V guess = Floor(a / b);
-  return Select(XorSign(Fma(-guess, b, a), b) < 0, guess - 1, guess);
+  return Select(Overshoots(guess, a, b), guess - 1, guess);
 }
 
-// The floor of a / b, rounded once.
+// The floor of a / b, rounded once. The rounded quotient's floor is that, unless it overshoots.
 template <FloatLanes V>
 V FloorOfQuotient(V a, V b) {
+  const V nearest = Floor(a / b);
+  if (!Any(Overshoots(nearest, a, b))) [[likely]]
+    return nearest;
   const V guess = FloorOfSmallQuotient(a, b);
   const auto large = Magnitude(guess) >= 2 / LimitsOf<V>::kEpsilon;
   if (!Any(large)) return guess;
-  const V nearest = a / b;
   return Select(large & IsFinite(guess), nearest + FloorOfSmallQuotient(Fma(-nearest, b, a), b),
                 guess);
 }

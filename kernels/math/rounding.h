@@ -57,14 +57,20 @@ V ModfInteger(V x) {
   return Trunc(x);
 }
 
+// The parts of a normal number are fields of its bits.
 template <FloatLanes V>
 V FrexpMantissa(V x) {
-  return Decompose(x).mantissa;
+  if (Any(!IsPositiveNormal(Magnitude(x)))) [[unlikely]]
+    return Decompose(x).mantissa;
+  return FromBits((BitsOf(x) & ~LimitsOf<V>::kInfinityBits) | BitsOf(V(0.5)));
 }
 
 template <FloatLanes V>
 Rebind<int32, V> FrexpExponent(V x) {
-  return Cast<int32>(Decompose(x).exponent);
+  using L = LimitsOf<V>;
+  if (Any(!IsPositiveNormal(Magnitude(x)))) [[unlikely]]
+    return Cast<int32>(Decompose(x).exponent);
+  return Cast<int32>(BitsOf(Magnitude(x)) >> L::kFractionBits) - (L::kBias - 1);
 }
 
 template <FloatLanes V>
