@@ -27,9 +27,12 @@ V Sinh(V x) {
   return CopySign(Rounded(MeanOfExponentials<-1>(ExpArgument<V>(Magnitude(x)))), x);
 }
 
+// h + 1 / (4 h) for h = exp(|x|) / 2, which overflows only with the result.
 template <FloatLanes V>
 V Cosh(V x) {
-  return Rounded(MeanOfExponentials<1>(ExpArgument<V>(Magnitude(x))));
+  const auto [mantissa, exponent] = ExpScaled(Magnitude(x));
+  const V half = Rounded(Scaled<V>{mantissa, exponent - 1});
+  return half + 0.25 / half;
 }
 
 // A polynomial near 0, and 1 - 2 / (exp(2 |x|) + 1) beyond.
