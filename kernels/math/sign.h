@@ -58,10 +58,12 @@ V Signum(V x) {
 
 template <class Value>
 auto HasSignBit(Value x) {
-  if constexpr (IntegerLanes<Value>) {
+  if constexpr (!IntegerLanes<Value>) {
+    return SignField(x) != 0;
+  } else if constexpr (LimitsOf<Value>::kSigned) {
     return x < 0;
   } else {
-    return SignField(x) != 0;
+    return Rebind<uint8, Value>(0);
   }
 }
 
