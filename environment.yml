@@ -16,7 +16,8 @@ dependencies:
   - cli11=2.6.2
   - prometheus-cpp=1.3.0
   - nlohmann_json=3.12.0
-  - jemalloc=5.3.0
+  - libevent=2.1.12
+  - gperftools=2.18.1
   - cuda-nvrtc-dev=13.0.88
   - cuda-cudart-dev=13.0.96
   - cuda-cudart-static=13.0.96
@@ -28,12 +29,15 @@ dependencies:
   - grpcurl=1.9.3
   - python=3.11.17
   - numpy=2.4.6
+  - scipy=1.17.1
+  - ml_dtypes=0.5.4
   - mpmath=1.3.0
   - pytest=9.1.1
   - grpcio=1.83.1
   - protobuf=7.35.1
   # Linters
   - clang-tools=21.1.8
+  - clang-21=21.1.8  # The compiler headers that clang-tidy needs.
   - buf=1.66.0
   - shellcheck=0.11.0
   - ruff=0.15.9

@@ -76,7 +76,6 @@ KernelShape::KernelShape(const expr::PassPlan& planned, bool resident)
     transposed = pitch % vector == 0 && pitch >= 4 * vector &&
                  planned.elements / pitch >= device::kBlockRows;
   }
-  if (const char* tune = std::getenv("LANEWISE_TUNE_GROUPS")) groups = std::atoi(tune);  // TUNE
 }
 
 std::string KernelShape::Key() const {

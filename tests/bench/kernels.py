@@ -186,9 +186,8 @@ def cuda_ops(options: argparse.Namespace, backend: probe.Backend) -> None:
     source = torch.rand(1 << 27, device="cuda")
     target = torch.empty_like(source)
     copy = 2 * source.nbytes / seconds_of(lambda: target.copy_(source), 8, 0.2, True) / 1e9
-    print(
-        f"\n{torch.cuda.get_device_name()}: a device-to-device copy moves {copy:.0f} GB/s, read plus written."
-    )
+    name = torch.cuda.get_device_name()
+    print(f"\n{name}: a device-to-device copy moves {copy:.0f} GB/s, read plus written.")
     ratios = defaultdict(list)
     table("GB/s", "dtype", "Lanewise", "% of the copy", "PyTorch", "Times PyTorch", "First use, ms")
     for case in cases(options, 1 << 13, "cuda"):

@@ -19,6 +19,8 @@ macro(add_cpu_target name hwy_target)
   if(NOT "${hwy_target}" STREQUAL "0")
     target_compile_definitions(lanewise_loops_${name} PRIVATE
       LANEWISE_HWY_TARGET=${hwy_target} HWY_COMPILE_ONLY_STATIC)
+    # With checks, the inlined formulas take too long to compile. The portable loops keep theirs.
+    target_compile_options(lanewise_loops_${name} PRIVATE -fno-sanitize=all)
   endif()
   string(APPEND target_list " X(${name}, ${hwy_target})")
   list(APPEND objects $<TARGET_OBJECTS:lanewise_loops_${name}>)
