@@ -14,6 +14,11 @@ void Batcher::Submit(absl::Span<Item* const> items) {
   Run(std::move(round));
 }
 
+void Batcher::Hold(absl::Span<Item* const> items) {
+  const Lock lock(mutex_);
+  for (Item* item : items) queues_[item->key].push_back(item);
+}
+
 void Batcher::Finished() {
   Round round;
   {

@@ -48,6 +48,9 @@ class Batcher {
   // Items that are submitted together are batched together, even when a slot is free.
   void Submit(absl::Span<Item* const> items) ABSL_LOCKS_EXCLUDED(mutex_);
 
+  // Queues items, which the next Submit or Finished launches.
+  void Hold(absl::Span<Item* const> items) ABSL_LOCKS_EXCLUDED(mutex_);
+
   void Finished() ABSL_LOCKS_EXCLUDED(mutex_);
 
  private:

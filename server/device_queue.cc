@@ -57,7 +57,7 @@ absl::Duration DeviceQueue::FinishingTime(const expr::Plan& plan) const {
          (estimate.work <= longest_short_ ? std::min(backlog, longest_short_) : backlog);
 }
 
-void DeviceQueue::Submit(std::vector<std::unique_ptr<Task>> tasks) {
+void DeviceQueue::Submit(std::vector<std::unique_ptr<Task>> tasks, bool more_coming) {
   absl::InlinedVector<Task*, 1> ready;
   const absl::Time now = absl::Now();
   users_ += std::ssize(tasks) + 1;
@@ -79,8 +79,20 @@ void DeviceQueue::Submit(std::vector<std::unique_ptr<Task>> tasks) {
       --users_;
     });
   }
-  Enqueue(ready);
+  constexpr absl::Duration kTiny = absl::Microseconds(20);
+  const bool hand_over =
+      more_coming && ready.size() == 1 && ready[0]->work <= kTiny && IsCpu(*backend_);
+  hand_over ? HandOver(ready[0]) : Enqueue(ready);
   --users_;
+}
+
+void DeviceQueue::HandOver(Task* task) {
+  short_jobs_.Hold({task});
+  if (waking_.exchange(true)) return;
+  launcher_.Post([this] {
+    waking_ = false;
+    short_jobs_.Submit({});
+  });
 }
 
 void DeviceQueue::Enqueue(absl::Span<Task* const> tasks) {

@@ -8,6 +8,7 @@
 
 #include "absl/time/time.h"
 #include "kernels/backend/backend.h"
+#include "kernels/base/thread_pool.h"
 #include "server/batcher.h"
 
 namespace lanewise::server {
@@ -55,11 +56,15 @@ class DeviceQueue {
   absl::Duration FinishingTime(const expr::Plan& plan) const;
 
   // The tasks' jobs have their buffers. Those that are not prepared wait for their code first.
-  void Submit(std::vector<std::unique_ptr<Task>> tasks);
+  //
+  // With `more_coming`, a tiny task is launched by another thread as soon as that wakes, together
+  // with those that come meanwhile, and this thread is free to read them.
+  void Submit(std::vector<std::unique_ptr<Task>> tasks, bool more_coming = false);
 
  private:
   Batcher::Callbacks CallbacksFor(Batcher& batcher);
   void Enqueue(absl::Span<Task* const> tasks);
+  void HandOver(Task* task);
   void Launch(Batcher& batcher, std::vector<Batcher::Item*> items);
   void Finish(Task* task, const Execution& execution);
 
@@ -70,6 +75,8 @@ class DeviceQueue {
   const absl::Duration longest_short_;
   Batcher short_jobs_;
   Batcher long_jobs_;
+  std::atomic<bool> waking_ = false;
+  ThreadPool launcher_{"lanewise-batch", 1};
 };
 
 }  // namespace lanewise::server

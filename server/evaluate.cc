@@ -102,7 +102,8 @@ absl::Status Admission::Add(const v1::EvaluateRequest& request, v1::EvaluateResp
 }
 
 void Admission::Submit() && {
-  for (auto& [queue, tasks] : tasks_) queue->Submit(std::move(tasks));
+  const bool more_coming = engine_.gate.IsBusy();
+  for (auto& [queue, tasks] : tasks_) queue->Submit(std::move(tasks), more_coming);
 }
 
 }  // namespace lanewise::server

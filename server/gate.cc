@@ -62,6 +62,11 @@ void Gate::PassOn(size_t client) {
   next->OnAdmitted();
 }
 
+bool Gate::IsBusy() {
+  const Lock lock(mutex_);
+  return taken_ > 0;
+}
+
 void Gate::ExpelOverdue() {
   std::list<Visitor*> refused;
   std::list<Visitor*> stalled;

@@ -61,6 +61,9 @@ class Gate {
   // Ends the visitor's read. Gives null if it has been expelled meanwhile.
   Slot EndRead(Visitor& visitor) ABSL_LOCKS_EXCLUDED(mutex_);
 
+  // Whether any message is being read.
+  bool IsBusy() ABSL_LOCKS_EXCLUDED(mutex_);
+
   // Expels those past their deadline. To be called often.
   void ExpelOverdue() ABSL_LOCKS_EXCLUDED(mutex_);
 

@@ -40,5 +40,5 @@ for entry in json.load(open("build/release/compile_commands.json")):
         print(entry["file"])
 PYTHON
     sort -u | xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy --quiet -p build/release \
-    --extra-arg="--sysroot=$env/$triple/sysroot" 
+    --extra-arg="--sysroot=$env/$triple/sysroot"
 }
