@@ -80,8 +80,8 @@ void DeviceQueue::Submit(std::vector<std::unique_ptr<Task>> tasks, bool more_com
     });
   }
   constexpr absl::Duration kTiny = absl::Microseconds(20);
-  const bool hand_over =
-      more_coming && ready.size() == 1 && ready[0]->work <= kTiny && IsCpu(*backend_);
+  const bool hand_over = more_coming && !launching_ && ready.size() == 1 &&
+                         ready[0]->work <= kTiny && IsCpu(*backend_);
   hand_over ? HandOver(ready[0]) : Enqueue(ready);
   --users_;
 }
@@ -90,8 +90,10 @@ void DeviceQueue::HandOver(Task* task) {
   short_jobs_.Hold({task});
   if (waking_.exchange(true)) return;
   launcher_.Post([this] {
+    launching_ = true;
     waking_ = false;
     short_jobs_.Submit({});
+    launching_ = false;
   });
 }
 

@@ -75,7 +75,9 @@ class DeviceQueue {
   const absl::Duration longest_short_;
   Batcher short_jobs_;
   Batcher long_jobs_;
+  // While the launcher is busy, callers launch for themselves, so that it is no bottleneck.
   std::atomic<bool> waking_ = false;
+  std::atomic<bool> launching_ = false;
   ThreadPool launcher_{"lanewise-batch", 1};
 };
 

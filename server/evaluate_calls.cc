@@ -45,7 +45,7 @@ absl::Status EvaluateBatchCall::Admit(grpc::ByteBuffer& bytes, Admission& admiss
   for (int i = 0; i < batch.requests_size(); ++i) {
     v1::Result& result = *response_.add_results();
     const auto respond = [this, i](absl::StatusOr<MemoryBudget::Grant> memory) {
-      if (memory.ok()) memory_[i] = *std::move(memory);
+      if (memory.ok()) memory_[i] = std::move(*memory);
       Settle(*response_.mutable_results(i), memory.status());
     };
     const absl::Status status =

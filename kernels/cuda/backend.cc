@@ -153,9 +153,9 @@ absl::StatusOr<std::vector<std::unique_ptr<Backend>>> MakeBackends(const Options
   for (int gpu = 0; gpu < count; ++gpu) {
     absl::StatusOr<std::unique_ptr<Backend>> backend = MakeBackend(gpu, shared);
     failure.Update(backend.status());
-    if (backend.ok()) backends.push_back(*std::move(backend));
     ABSL_LOG_IF(WARNING, count > 1 && !backend.ok())
         << "GPU " << gpu << " is left out: " << backend.status().message();
+    if (backend.ok()) backends.push_back(*std::move(backend));
   }
   if (backends.empty()) {
     return absl::FailedPreconditionError(failure.ok() ? "no GPU is visible" : failure.message());

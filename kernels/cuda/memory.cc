@@ -48,7 +48,7 @@ absl::StatusOr<Buffer> PinnedPool::Allocate(size_t bytes) {
 absl::StatusOr<std::shared_ptr<std::byte>> PinnedPool::TakeBlock(size_t size) {
   ABSL_ASSIGN_OR_RETURN(void* block, Reserve(size));
   if (block == nullptr) {
-    const absl::Status pinned =
+    absl::Status pinned =
         Check(cudaHostAlloc(&block, size, cudaHostAllocPortable | cudaHostAllocMapped));
     if (!pinned.ok()) {
       Release(nullptr, size);

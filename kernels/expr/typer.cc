@@ -57,12 +57,12 @@ class Typer {
   }
 
  private:
-  absl::Status Declare(std::string_view name, Value value) {
+  absl::Status Declare(std::string_view name, const Value& value) {
     if (!IsName(name)) {
       return absl::InvalidArgumentError(absl::StrCat(
           "input ", Quoted(name), " needs a name of letters, digits and _, with no digit first"));
     }
-    if (names_.try_emplace(name, std::move(value)).second) return absl::OkStatus();
+    if (names_.try_emplace(name, value).second) return absl::OkStatus();
     return absl::InvalidArgumentError(absl::StrCat("two inputs are named ", Quoted(name)));
   }
 

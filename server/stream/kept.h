@@ -31,8 +31,8 @@ class KeptTensors {
 
   // Whether tensors of these names may be kept.
   absl::Status CheckRoomFor(absl::Span<const std::string> names) const;
-  void Keep(std::string name, std::shared_ptr<const Kept> kept) {
-    tensors_[std::move(name)] = std::move(kept);
+  void Keep(const std::string& name, std::shared_ptr<const Kept> kept) {
+    tensors_[name] = std::move(kept);
   }
 
   // Where this stream keeps tensors: always on the same GPU, so that any of them can meet.

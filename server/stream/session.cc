@@ -138,7 +138,7 @@ bool Session::TakeRequest() {
   // The memory may be held by this stream's own earlier operations.
   if (absl::IsUnavailable(started.status()) && last != nullptr) return false;
   operations_.push_back(
-      {request_->id(), started.ok() ? *std::move(started) : std::make_unique<Operation>()});
+      {request_->id(), started.ok() ? std::move(*started) : std::make_unique<Operation>()});
   if (!started.ok()) operations_.back().operation->Fail(started.status());
   failed_id_.reset();
   return true;

@@ -107,7 +107,8 @@ class Sweeper {
   }
 
   void Examine(Block& block) {
-    const double bound = std::min(BoundAt(subject_, block.SampleAt(0)),
+    // Not at the first sample: a round number may have a tighter bound of its own.
+    const double bound = std::min(BoundAt(subject_, block.SampleAt(kBlockSize / 3)),
                                   BoundAt(subject_, block.SampleAt(kBlockSize - 1)));
     auto suspects = block.Suspects(Threshold() * bound, 0);
     if (!suspects.empty() && subject_.row.scale) {

@@ -6,6 +6,7 @@ cuda: 2^27 elements on the device, beside PyTorch and a device-to-device copy.
 """
 
 import argparse
+import math
 import re
 import statistics
 import sys
@@ -41,6 +42,11 @@ LAYOUTS: list[tuple[str, str, Callable[[int], list[tuple[int, ...]]]]] = [
 LAYOUTS += [(f"pow(a, {power})", "float32", lambda n: [(n * n,)]) for power in (2, 3, 0.5)]
 LAYOUTS += [(f"{name}(a)", "float32", lambda n: [(n * n,)]) for name in ("sum", "amax")]
 LAYOUTS += [("sum(a, -1)", "float32", lambda n: [(n * n // 100, 100)])]
+KINDS = {
+    "elementary": {"exponential", "hyperbolic", "power", "trigonometric"},
+    "special": {"bessel", "error_function", "gamma", "incomplete_gamma"},
+    "complex functions": {"complex_algebra", "complex_exponential", "complex_trigonometric"},
+}
 FUSED = ["lgamma(a) + lgamma(b) - lgamma(a + b)", "a * b + a / 3 - b"]
 
 
@@ -100,11 +106,10 @@ def seconds_of(
 
 def check(job: probe.Job, peer: Callable[[], Any] | None, label: str, device: str = "cpu") -> None:
     theirs = peer() if peer else None
-    if (
-        isinstance(theirs, torch.Tensor)
-        and (share := peers.disagreement(job.outputs(device)[0], theirs)) > 0.02
-    ):
-        print(f"{label}: {share:.0%} of the results differ from PyTorch's", file=sys.stderr)
+    if isinstance(theirs, torch.Tensor):
+        share = peers.disagreement(job.outputs(device)[0], theirs)
+        if share > 0.02:
+            sys.exit(f"{label}: {share:.0%} of the results differ from PyTorch's")
 
 
 def table(*header: str) -> None:
@@ -124,39 +129,65 @@ def line(*cells: object) -> None:
     )
 
 
-def summarise(ratios: Mapping[str, list[float]], *header: str) -> None:
-    table("Family", *header)
-    for family, values in ratios.items():
-        line(family, statistics.geometric_mean(values), min(values))
+class Summary:
+    """Ratios to each peer, by kind of op and, for functions, by dtype."""
+
+    def __init__(self, *peer_names: str) -> None:
+        self._names = peer_names
+        self._groups: dict[str, list[list[float]]] = defaultdict(list)
+
+    def add(self, case: Case, *ratios: float) -> None:
+        kinds = [kind for kind, families in KINDS.items() if case.family in families]
+        name = (
+            f"{kinds[0]}, {case.dtype}"
+            if kinds
+            else "layout"
+            if case.family == "layout"
+            else "other ops"
+        )
+        self._groups[name].append(list(ratios))
+
+    def print(self) -> None:
+        table("Geometric mean", "Cases", *(f"Times {name}" for name in self._names), "Worst")
+        for name, rows in sorted(self._groups.items()):
+            columns = [list(filter(math.isfinite, column)) for column in zip(*rows, strict=True)]
+            means = [
+                statistics.geometric_mean(column) if column else math.inf for column in columns
+            ]
+            line(name, len(rows), *means, min(min(row) for row in rows))
+
+
+def cpu_times(backend: probe.Backend, case: Case, budget: float) -> list[float]:
+    """Seconds an element, on fresh copies of the inputs: ours, PyTorch's and NumPy's."""
+    inputs = {name: tensor.clone() for name, tensor in case.inputs.items()}
+    job = probe.Job(backend, case.expression, inputs)
+    with_torch, with_numpy = peers.runner(case.expression, peers.TORCH, inputs), None
+    if case.dtype not in ("bfloat16", "complex32"):
+        arrays = {name: tensor.numpy() for name, tensor in inputs.items()}
+        with_numpy = peers.runner(case.expression, peers.NUMPY, arrays)
+    times = [
+        best_of(job.run, budget),
+        seconds_of(with_torch, 1, budget),
+        seconds_of(with_numpy, 1, budget),
+    ]
+    check(job, with_torch, f"{case.label} {case.dtype}")
+    elements = max(tensor.numel() for tensor in (*inputs.values(), *job.outputs()))
+    return [seconds / elements for seconds in times]
 
 
 def cpu_ops(options: argparse.Namespace) -> None:
     backend = probe.Backend(options.target, 1)
     torch.set_num_threads(1)
-    ratios = defaultdict(list)
+    summary = Summary("PyTorch", "NumPy or SciPy", "the faster")
     table("ns an element", "dtype", "Lanewise", "PyTorch", "NumPy, SciPy", "Times the faster")
     for case in cases(options, 256, "cpu"):
-        job = probe.Job(backend, case.expression, case.inputs)
-        with_torch = peers.runner(case.expression, peers.TORCH, case.inputs)
-        with_numpy = None
-        if case.dtype not in ("bfloat16", "complex32"):
-            with_numpy = peers.runner(
-                case.expression, peers.NUMPY, {name: x.numpy() for name, x in case.inputs.items()}
-            )
-        times = [best_of(job.run, options.budget)] + [
-            seconds_of(peer, 1, options.budget) for peer in (with_torch, with_numpy)
-        ]
-        check(job, with_torch, f"{case.label} {case.dtype}")
-        ratio = min(times[1:]) / times[0]
-        line(
-            case.label,
-            case.dtype,
-            *(seconds * 1e9 / job.outputs()[0].numel() for seconds in times),
-            ratio,
-        )
-        if ratio != float("inf"):
-            ratios[case.family].append(ratio)
-    summarise(ratios, "Times the faster peer, geometric mean", "Worst")
+        # Where buffers happen to lie in the caches moves the quickest ops by half.
+        rounds = [cpu_times(backend, case, options.budget / 4) for _ in range(4)]
+        ours, *theirs = (min(column) for column in zip(*rounds, strict=True))
+        ratios = [seconds / ours for seconds in (*theirs, min(theirs))]
+        line(case.label, case.dtype, *(seconds * 1e9 for seconds in (ours, *theirs)), ratios[-1])
+        summary.add(case, *ratios)
+    summary.print()
 
 
 def fused(backend: probe.Backend, elements: int, device: str, budget: float) -> None:
@@ -188,7 +219,7 @@ def cuda_ops(options: argparse.Namespace, backend: probe.Backend) -> None:
     copy = 2 * source.nbytes / seconds_of(lambda: target.copy_(source), 8, 0.2, True) / 1e9
     name = torch.cuda.get_device_name()
     print(f"\n{name}: a device-to-device copy moves {copy:.0f} GB/s, read plus written.")
-    ratios = defaultdict(list)
+    summary = Summary("PyTorch")
     table("GB/s", "dtype", "Lanewise", "% of the copy", "PyTorch", "Times PyTorch", "First use, ms")
     for case in cases(options, 1 << 13, "cuda"):
         torch.cuda.synchronize()
@@ -209,9 +240,8 @@ def cuda_ops(options: argparse.Namespace, backend: probe.Backend) -> None:
             theirs / ours,
             first_use * 1e3,
         )
-        if peer:
-            ratios[case.family].append(theirs / ours)
-    summarise(ratios, "Times PyTorch, geometric mean", "Worst")
+        summary.add(case, theirs / ours)
+    summary.print()
 
 
 def cuda_link(backend: probe.Backend) -> None:

@@ -67,10 +67,13 @@ class OnEveryBackend : public testing::TestWithParam<std::string> {
   Backend& backend() const { return *BackendNamed(GetParam()); }
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a class.
 #define LANEWISE_ON_EVERY_BACKEND(Suite)                                 \
   class Suite : public OnEveryBackend {};                                \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::ValuesIn(BackendNames()), \
                            [](const auto& backend) { return backend.param; })
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 std::vector<std::string> BackendNames();
 

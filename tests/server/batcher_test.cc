@@ -74,6 +74,13 @@ TEST_F(BatcherTest, BatchesWhatIsSubmittedTogether) {
   EXPECT_THAT(launches_, ElementsAre(ElementsAre(1, 2)));
 }
 
+TEST_F(BatcherTest, HeldItemsGoWithTheNextLaunch) {
+  batcher_.Hold({&Make(1)});
+  EXPECT_THAT(launches_, IsEmpty());
+  Submit(1);
+  EXPECT_THAT(launches_, ElementsAre(ElementsAre(1, 2)));
+}
+
 TEST_F(BatcherTest, NeverLaunchesWhatIsAbandonedAndKeepsItsSlot) {
   Submit(1);
   Submit(1).abandoned = true;

@@ -52,6 +52,7 @@ class PlacementTest : public testing::Test {
   // The first is the CPU's time.
   void Open(const std::vector<int>& milliseconds, std::optional<DeviceKind> preferred = {}) {
     std::vector<std::unique_ptr<Backend>> backends;
+    backends.reserve(milliseconds.size());
     for (const int time : milliseconds) {
       backends.emplace_back(fakes_.emplace_back(
           new FakeBackend(backends.empty() ? DeviceKind::kCpu : DeviceKind::kCuda, time)));
