@@ -1,9 +1,9 @@
 #include "kernels/backend/evaluate.h"
 
-#include <future>
 #include <utility>
 
 #include "absl/status/status_macros.h"
+#include "absl/synchronization/notification.h"
 #include "kernels/tensor/text.h"
 
 namespace lanewise {
@@ -36,20 +36,20 @@ absl::StatusOr<std::unique_ptr<Job>> MakeJob(expr::Compiler& compiler, Backend& 
 }
 
 absl::Status PrepareAndWait(Backend& backend, Job& job) {
-  std::promise<absl::Status> promise;
-  std::future<absl::Status> prepared = promise.get_future();
-  backend.Prepare(job, [promise = std::move(promise)](absl::Status status) mutable {
-    promise.set_value(std::move(status));
+  absl::Status result;
+  absl::Notification prepared;
+  backend.Prepare(job, [&](absl::Status status) {
+    result = std::move(status);
+    prepared.Notify();
   });
-  return prepared.get();
+  prepared.WaitForNotification();
+  return result;
 }
 
 void LaunchAndWait(Backend& backend, std::vector<Job*> jobs) {
-  std::promise<void> promise;
-  const std::future<void> finished = promise.get_future();
-  backend.Launch(std::move(jobs),
-                 [promise = std::move(promise)]() mutable { promise.set_value(); });
-  finished.wait();
+  absl::Notification finished;
+  backend.Launch(std::move(jobs), [&] { finished.Notify(); });
+  finished.WaitForNotification();
 }
 
 absl::StatusOr<std::vector<Tensor>> OutputsOf(const Job& job) {

@@ -48,12 +48,14 @@ void Reducer::Pad(const std::byte* values, int64_t rows, int64_t columns, int64_
   constexpr int64_t kWorthACall = 16;
   if (columns != group) copy_(identity_.data(), 0, rows * group, level_);
   if (columns >= kWorthACall) {
-    for (int64_t i = 0; i < rows; ++i)
+    for (int64_t i = 0; i < rows; ++i) {
       copy_(values + i * columns * size_, 1, columns, level_ + i * group * size_);
+    }
     return;
   }
-  for (int64_t i = 0; i < columns; ++i)
+  for (int64_t i = 0; i < columns; ++i) {
     CopyStrided(size_, values + i * size_, columns, rows, level_ + i * size_, group);
+  }
 }
 
 void Reducer::JoinPairs(const std::byte* values, int64_t pairs) {

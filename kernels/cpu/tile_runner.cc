@@ -52,21 +52,22 @@ bool TileRunner::ReadsMemory(const Step& step) const {
 
 void TileRunner::ChooseTile() {
   constexpr size_t kCacheBytes = 16 << 10;  // Half of a small L1 cache.
-  // Dense loads are read in place, and a lone result is written in place.
+  // Dense loads are read in place, and results are written in place.
   absl::InlinedVector<bool, 16> is_used(pass_.tile_registers);
   for (const Step& step : steps_) {
     if (step.invariant || step.instruction->kind == Kind::kStore) continue;
     const bool in_place = step.instruction->kind == Kind::kLoad
                               ? ReadsMemory(step) && step.access == Access::kDense
-                              : step.store >= 0 && pass_.stores.size() == 1;
+                              : step.store >= 0;
     if (!in_place) is_used[step.instruction->tile_register] = true;
   }
   const size_t used = std::ranges::count(is_used, true);
   const size_t fitting = kCacheBytes / ((used + 1) * pass_.widest_element);
+  // A lone op has nothing to keep in the cache, and only its short tail goes through registers.
+  const bool is_lone = used == 0 && pass_.stores.size() == 1;
   register_elements_ =
-      used == 0 ? kLanes : static_cast<int64_t>(std::max(std::bit_floor(fitting), 2 * kMaxLanes));
-  // With no register in use, only a short tail goes through them.
-  tile_elements_ = used == 0 ? planned_.elements : register_elements_;
+      is_lone ? kLanes : static_cast<int64_t>(std::max(std::bit_floor(fitting), 2 * kMaxLanes));
+  tile_elements_ = is_lone ? planned_.elements : register_elements_;
 }
 
 bool TileRunner::IsPeriodic(const Step& step) const {

@@ -34,8 +34,9 @@ int ElementsPerThread(const expr::Pass& pass) {
   constexpr int kLongFormula = 120;
   size_t length = pass.cost;
   for (const expr::Instruction& instruction : pass.code) {
-    if (instruction.op != nullptr && instruction.op->cost >= kLongFormula)
+    if (instruction.op != nullptr && instruction.op->cost >= kLongFormula) {
       length += 3 * instruction.op->cost;
+    }
   }
   const size_t operands = pass.loads.size() + pass.stores.size();
   const size_t most = std::min(kUnrolledCost / length, kUnrolledOperands / operands);

@@ -21,8 +21,9 @@ std::vector<bool> NeededInMemory(absl::Span<const Node> nodes, absl::Span<const 
     if (!live[id]) continue;
     for (const NodeId operand : nodes[id].operands) live[operand] = true;
     if (nodes[id].kind == Node::Kind::kTake) needed[nodes[id].operands[0]] = true;
-    if (nodes[id].kind == Node::Kind::kInterleave || nodes[id].kind == Node::Kind::kReduce)
+    if (nodes[id].kind == Node::Kind::kInterleave || nodes[id].kind == Node::Kind::kReduce) {
       needed[id] = true;
+    }
   }
   return needed;
 }
@@ -33,8 +34,9 @@ absl::StatusOr<Pass> BuildInMemory(absl::Span<const Node> nodes, std::vector<Slo
   const Node& node = nodes[id];
   const Store reducing{.node = id, .slot = slot, .combine = node.op, .identity = node.constant};
   std::vector<PassResult> results = {{id, {id, slot}}};
-  if (node.kind == Node::Kind::kInterleave)
+  if (node.kind == Node::Kind::kInterleave) {
     results = {{node.operands[0], {id, slot, 2, 0}}, {node.operands[1], {id, slot, 2, 1}}};
+  }
   if (node.kind == Node::Kind::kReduce) results = {{node.operands[0], reducing}};
   ABSL_ASSIGN_OR_RETURN(Pass pass, BuildPass(nodes, homes, results));
   homes[id] = slot;

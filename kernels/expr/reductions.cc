@@ -46,8 +46,9 @@ const ops::Op* RowFor(std::string_view name, DType dtype) {
 
 absl::StatusOr<Node::Reduction> ReductionIn(const Call& call, size_t rank, const Value& dim,
                                             const Value& keepdim) {
-  if (!keepdim.IsLiteral() || keepdim.dtype != DType::kBool)
+  if (!keepdim.IsLiteral() || keepdim.dtype != DType::kBool) {
     return call.Error(" needs True or False for keepdim");
+  }
   Node::Reduction reduction{.keep_dimensions = std::get<bool>(keepdim.number)};
   if (dim.kind == Value::Kind::kNone) return reduction;
   const std::optional<int64_t> given = (dim.items.size() == 1 ? dim.items[0] : dim).AsInteger();

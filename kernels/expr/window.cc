@@ -14,12 +14,14 @@ bool HasWindows(const Plan& plan) {
 bool IsReadInOrder(const Plan& plan, Slot input) {
   const PassPlan& planned = plan.passes[0];
   if (std::ranges::count(planned.pass->tables, input) > 0 ||
-      plan.slots[input].elements() != planned.elements)
+      plan.slots[input].elements() != planned.elements) {
     return false;
+  }
   for (size_t i = 0; i < planned.layouts.size(); ++i) {
     if (planned.load_slots[i] == input &&
-        planned.layouts[i].AccessOver(planned.shape) != Access::kDense)
+        planned.layouts[i].AccessOver(planned.shape) != Access::kDense) {
       return false;
+    }
   }
   return true;
 }

@@ -9,8 +9,9 @@ template <class V>
 Complex<V> ComplexSquare(Complex<V> z) {
   const Complex<V> square = {DifferenceOfProducts(z.re, z.re, z.im, z.im), (z.re + z.re) * z.im};
   const auto finite = IsFinite(square.re + square.im);
-  if (Any(!finite)) [[unlikely]]
+  if (Any(!finite)) [[unlikely]] {
     return Select(finite, square, ComplexMultiply(z, z));
+  }
   return square;
 }
 

@@ -98,8 +98,9 @@ V Atanh(V x) {
   const V a = Magnitude(x);
   const V twice = 2 * a;
   V result = 0.5 * Log1pOfSum(TwoSum(twice, twice * a / (1 - a)), V(0));
-  if (Any(a >= 1)) [[unlikely]]
+  if (Any(a >= 1)) [[unlikely]] {
     result = Select(a >= 1, LogOfSpecial(1 - a), result);
+  }
   return CopySign(result, x);
 }
 

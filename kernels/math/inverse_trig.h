@@ -65,8 +65,9 @@ V Atan2(V y, V x) {
   const auto steep = rise > run;
   V slope = Select(steep, -run, rise) / Select(steep, rise, run);
   // Two zeros lie on the axis, and two infinities on the diagonal.
-  if (Any(rise == run)) [[unlikely]]
+  if (Any(rise == run)) [[unlikely]] {
     slope = Select(rise == run, Select(run == 0, V(0), 1), slope);
+  }
   const V quarters = Select(steep, 1, Select(SignBit(x), V(2), 0));
   return CopySign(QuartersPlusAtan(quarters, XorSign(slope, x)), y);
 }

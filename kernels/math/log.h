@@ -57,7 +57,13 @@ struct LogArgument {
 template <FloatLanes V>
 V Log(V x) {
   const auto reduced = LogArgument<V>::Of(x);
-  return reduced.Log(Log1pMinusArgument(reduced.f));
+  if constexpr (kIsDouble<V>) {
+    return reduced.Log(Log1pMinusArgument(reduced.f));
+  } else {
+    const auto [n, f] = reduced;
+    const V small = Fma(f * f, fitted::Log1pTail(f), Fma(n, fitted::kShortLn2Lo<V>, f));
+    return Fma(n, fitted::kShortLn2<V>, small);
+  }
 }
 
 // whole + factor log(1 + f). The leading terms may cancel, so their product and sum are kept exact.
@@ -100,8 +106,9 @@ V Log1p(V x) {
   const auto reduced = LogArgument<V>::OfOnePlus(x);
   const V result = CopySign(reduced.Log(Log1pMinusArgument(reduced.f)), x);
   const auto special = !IsPositiveNormal(1 + x);
-  if (Any(special)) [[unlikely]]
+  if (Any(special)) [[unlikely]] {
     return Select(special, LogOfSpecial(1 + x), result);
+  }
   return result;
 }
 
@@ -124,8 +131,9 @@ DoubleWord<V> LogDoubleWord(V x) {
   const DoubleWord<V> sum = FastTwoSum(coarse, quadratic.hi);
   const V rest = Fma(r * r * r, fitted::Log1pCubicTail(r), coarse_lo + quadratic.lo + sum.lo);
   DoubleWord<V> result = FastTwoSum(sum.hi, rest);
-  if (Any(!IsPositiveNormal(x))) [[unlikely]]
+  if (Any(!IsPositiveNormal(x))) [[unlikely]] {
     result.hi = Select(IsFinite(n), result.hi, n);
+  }
   return result;
 }
 

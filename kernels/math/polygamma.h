@@ -145,8 +145,9 @@ V Polygamma(V order, V x) {
   if (n == 1) return Trigamma(x);
   const auto negative = x < 0;
   V y = FactorialTimesZeta(Select(negative, 1 - x, Magnitude(x)), n, UnitWeights<V>());
-  if (Any(negative)) [[unlikely]]
+  if (Any(negative)) [[unlikely]] {
     y = Select(negative, ReflectZeta(x, n, y), y);
+  }
   return n % 2 == 1 ? y : -y;
 }
 

@@ -60,17 +60,21 @@ V ModfInteger(V x) {
 // The parts of a normal number are fields of its bits.
 template <FloatLanes V>
 V FrexpMantissa(V x) {
-  if (Any(!IsPositiveNormal(Magnitude(x)))) [[unlikely]]
+  if (Any(!IsPositiveNormal(Magnitude(x)))) [[unlikely]] {
     return Decompose(x).mantissa;
+  }
   return FromBits((BitsOf(x) & ~LimitsOf<V>::kInfinityBits) | BitsOf(V(0.5)));
 }
 
 template <FloatLanes V>
 Rebind<int32, V> FrexpExponent(V x) {
   using L = LimitsOf<V>;
-  if (Any(!IsPositiveNormal(Magnitude(x)))) [[unlikely]]
+  constexpr int kAllSet = 2 * L::kBias + 1;
+  const auto field = Cast<int32>(BitsOf(x) >> L::kFractionBits) & kAllSet;
+  if (Any(Cast<uint32>(field - 1) >= kAllSet - 1)) [[unlikely]] {
     return Cast<int32>(Decompose(x).exponent);
-  return Cast<int32>(BitsOf(Magnitude(x)) >> L::kFractionBits) - (L::kBias - 1);
+  }
+  return field - (L::kBias - 1);
 }
 
 template <FloatLanes V>

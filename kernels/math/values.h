@@ -119,7 +119,10 @@ void StoreElements(Value x, Scalar* out) {
 template <Lanes V>
 V Canonical(V x) {
   if constexpr (FloatLanes<V>) {
-    return Select(IsNan(x), Nan<V>(), x);
+    if (x.MayHaveNan()) [[unlikely]] {
+      x = Select(IsNan(x), Nan<V>(), x);
+    }
+    return x;
   } else {
     return x;
   }

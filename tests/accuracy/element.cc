@@ -71,8 +71,9 @@ std::string Describe(const Element& element, DType dtype) {
   }
   const int digits = RealOf(dtype) == DType::kFloat64 ? 17 : 9;
   std::string text = absl::StrFormat("%.*g", digits, Decode(element[0], dtype));
-  if (PartsOf(dtype) == 2)
+  if (PartsOf(dtype) == 2) {
     absl::StrAppendFormat(&text, "%+.*gj", digits, Decode(element[1], dtype));
+  }
   return text;
 }
 

@@ -157,8 +157,9 @@ class Sampler {
     const DType dtype = slot.dtype;
     const Row& row = subject_.row;
     if (dtype == DType::kBool) return random_() % 2;
-    if (source == Source::kMixed)
+    if (source == Source::kMixed) {
       source = static_cast<Source>(random_() % static_cast<int>(source));
+    }
     if (source == Source::kBits) return EncodeInteger(random_(), dtype);
     if (source == Source::kSpecial) return Pick(slot.specials);
     if (source == Source::kModerate) {

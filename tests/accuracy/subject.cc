@@ -83,8 +83,9 @@ std::string Subject::Describe(const Sample& sample) const {
 std::vector<Subject> SubjectsOf(const ops::Op& op, const Row& row) {
   std::vector<Subject> subjects;
   for (const DTypeInfo& info : kDTypes) {
-    if (FastestTarget().OpLoop(op, info.dtype) != nullptr)
+    if (FastestTarget().OpLoop(op, info.dtype) != nullptr) {
       subjects.push_back({op, row, info.dtype});
+    }
   }
   return subjects;
 }

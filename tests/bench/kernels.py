@@ -171,6 +171,8 @@ def cpu_times(backend: probe.Backend, case: Case, budget: float) -> list[float]:
         seconds_of(with_numpy, 1, budget),
     ]
     check(job, with_torch, f"{case.label} {case.dtype}")
+    if with_numpy and getattr(with_numpy(), "itemsize", 16) < job.outputs()[0].itemsize:
+        times[2] = math.inf  # With a narrower dtype, it has done less.
     elements = max(tensor.numel() for tensor in (*inputs.values(), *job.outputs()))
     return [seconds / elements for seconds in times]
 

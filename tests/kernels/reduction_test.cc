@@ -19,8 +19,9 @@ float TreeSum(absl::Span<const double> values) {
 Tensor Noise(DType dtype, Shape shape, Random& random) {
   Tensor tensor = *Tensor::OnHost({dtype, std::move(shape)});
   std::normal_distribution<double> normal(1, 10);
-  for (int64_t i = 0; i < tensor.spec.elements(); ++i)
+  for (int64_t i = 0; i < tensor.spec.elements(); ++i) {
     Put(tensor, i, std::complex(normal(random), normal(random)));
+  }
   return tensor;
 }
 
@@ -46,8 +47,9 @@ TEST_P(Reductions, AddInOneFixedTree) {
     const Tensor x = Noise(kFloat32, shape, random);
     const std::vector<double> values = ValuesOf(x);
     std::vector<double> sums(shape[0]);
-    for (int64_t row = 0; row < shape[0]; ++row)
+    for (int64_t row = 0; row < shape[0]; ++row) {
       sums[row] = TreeSum(absl::MakeSpan(values).subspan(row * shape[1], shape[1]));
+    }
     const auto outputs = TryRun(backend(), "sum(x, dim=-1), sum(x)", {{"x", x}}).value();
     EXPECT_TRUE(SameBits(outputs[0], VectorOf(kFloat32, sums)));
     EXPECT_TRUE(SameBits(outputs[1], TensorOf(kFloat32, {}, {TreeSum(values)})));
@@ -59,8 +61,9 @@ TEST_P(Reductions, KeepTheirBound) {
   const std::vector<double> results = {
       ValuesOf(RunOne(backend(), "sum(x) / 3e6", {{"x", TensorOf(kFloat32, {kCount}, {0.1})}}))[0],
       ValuesOf(RunOne(backend(), "mean(x)", {{"x", TensorOf(kFloat32, {kCount}, {0.1})}}))[0]};
-  for (const double result : results)
+  for (const double result : results) {
     EXPECT_NEAR(result, 0.1F, (1 + std::log2(kCount)) * UlpOf(kFloat32, 0.1));
+  }
   EXPECT_THAT(ValuesOf(RunOne(backend(), "mean(x)", {{"x", TensorOf(kFloat16, {100'000}, {100})}})),
               ElementsAre(100));
 }
@@ -77,8 +80,9 @@ TEST_P(Reductions, GiveTheSameBitsInEveryDTypeFusedOrNot) {
                                 : "sum(y), mean(y, -1), amax(y, -1), amin(y), all(y, -1)";
     const auto actual = TryRun(backend(), "y = x * x; " + all, inputs).value();
     const auto expected = TryRun(ReferenceBackend(), all, squares).value();
-    for (size_t i = 0; i < actual.size(); ++i)
+    for (size_t i = 0; i < actual.size(); ++i) {
       EXPECT_TRUE(SameBits(actual[i], expected[i])) << info.name << " " << i;
+    }
   }
 }
 

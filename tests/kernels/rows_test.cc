@@ -97,8 +97,9 @@ TEST_P(Rows, MakeComputedNansCanonicalAndLeaveMovedOnesAlone) {
 TEST_P(Rows, RaiseToLiteralPowersAsPowDoes) {
   Random random(14);
   const Tensor x = RandomBits(kFloat32, {20'000}, random);
-  for (int i = 0; const double special : {0.0, -0.0, HUGE_VAL, -HUGE_VAL, 1e-45})
+  for (int i = 0; const double special : {0.0, -0.0, HUGE_VAL, -HUGE_VAL, 1e-45}) {
     Put(x, i++, special);
+  }
   for (const char* power : {"2", "3", "-1", "0.5"}) {
     const std::vector<double> actual =
         ValuesOf(RunOne(backend(), absl::StrCat("x ** ", power), {{"x", x}}));

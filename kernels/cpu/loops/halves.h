@@ -21,10 +21,12 @@ class WideningReader {
     const auto* halves = reinterpret_cast<const math::uint16*>(next_);
     const auto* floats = reinterpret_cast<const float*>(next_);
     next_ += step_;
-    if (dtype_ == DType::kFloat16)
+    if (dtype_ == DType::kFloat16) {
       return Widen(math::LoadElements<math::Float16, FloatLoopLanes>(halves));
-    if (dtype_ == DType::kBFloat16)
+    }
+    if (dtype_ == DType::kBFloat16) {
       return Widen(math::LoadElements<math::BFloat16, FloatLoopLanes>(halves));
+    }
     return math::LoadElements<float, FloatLoopLanes>(floats);
   }
 
@@ -37,10 +39,12 @@ class WideningReader {
 template <class V>
 void StoreNarrowing(V x, DType dtype, std::byte* out, size_t index) {
   auto* halves = reinterpret_cast<math::uint16*>(out) + index;
-  if (dtype == DType::kBFloat16)
+  if (dtype == DType::kBFloat16) {
     return math::StoreElements(math::Narrow<math::BFloat16>(x), halves);
-  if (dtype == DType::kFloat16)
+  }
+  if (dtype == DType::kFloat16) {
     return math::StoreElements(math::Narrow<math::Float16>(math::Canonical(x)), halves);
+  }
   math::StoreElements(math::Canonical(x), reinterpret_cast<float*>(out) + index);
 }
 

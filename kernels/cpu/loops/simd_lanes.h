@@ -164,6 +164,17 @@ struct Simd {
     }
   }
   Mask IsNan() const { LANEWISE_MAP1(Mask, *this, hn::RebindMask(d, hn::IsNaN(a))); }
+  bool MayHaveNan() const {
+    if constexpr (kSplit) {
+      using Either = typename Half::Mask;
+      return Map<Either>(
+                 [](auto d, auto a, auto b) { return hn::RebindMask(d, hn::IsEitherNaN(a, b)); },
+                 raw.low, raw.high)
+          .Any();
+    } else {
+      return IsNan().Any();
+    }
+  }
   Simd Sqrt() const { LANEWISE_MAP1(Simd, *this, hn::Sqrt(a)); }
   Simd ReciprocalOfModerate() const { return 1 / *this; }
   Simd Magnitude() const { LANEWISE_MAP1(Simd, *this, hn::Abs(a)); }
