@@ -30,14 +30,16 @@ int64_t Reach(const Layout& layout, const Shape& shape) {
 int ElementsPerThread(const expr::Pass& pass) {
   constexpr size_t kUnrolledCost = 1600;
   constexpr size_t kUnrolledOperands = 96;
-  // The cost of a long formula leaves out its rare paths, which are longer still.
+  // A cost leaves out rare paths. Those of long formulas, and of those with an order, are longer
+  // than the rest.
   constexpr int kLongFormula = 120;
-  size_t length = pass.cost;
-  for (const expr::Instruction& instruction : pass.code) {
-    if (instruction.op != nullptr && instruction.op->cost >= kLongFormula) {
-      length += 3 * instruction.op->cost;
-    }
-  }
+  const auto is_bulky = [](const expr::Instruction& instruction) {
+    const ops::Op* op = instruction.op;
+    return op != nullptr &&
+           (op->cost >= kLongFormula || std::ranges::count(op->operands, ops::Role::kOrder) > 0);
+  };
+  const size_t length =
+      std::ranges::any_of(pass.code, is_bulky) ? 4 * (pass.cost + kLongFormula / 2) : pass.cost;
   const size_t operands = pass.loads.size() + pass.stores.size();
   const size_t most = std::min(kUnrolledCost / length, kUnrolledOperands / operands);
   return static_cast<int>(std::bit_floor(std::max<size_t>(most, 1)));
