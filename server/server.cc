@@ -67,7 +67,6 @@ void TuneTransport(const Options& options, const Limits& limits, grpc::ServerBui
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_FRAME_SIZE, 4 << 20);
   // Tracing of calls that nobody looks at takes a share of each.
   builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
-  builder.AddChannelArgument(GRPC_ARG_MINIMAL_STACK, 1);
   // A small compressed message could inflate to the full limit.
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);

@@ -59,8 +59,6 @@ struct OneLane {
   static OneLane FromFloat16Bits(With<uint16> bits) { return Hardware::Widen(bits.value); }
 
   T First() const { return value; }
-  // For one lane, asking costs as much as acting.
-  static bool MayHaveNan() { return true; }
   Mask IsNan() const { return {value != value}; }
   OneLane Sqrt() const { return Hardware::Sqrt(value); }
   OneLane ReciprocalOfModerate() const { return Hardware::ReciprocalOfModerate(value); }

@@ -119,10 +119,7 @@ void StoreElements(Value x, Scalar* out) {
 template <Lanes V>
 V Canonical(V x) {
   if constexpr (FloatLanes<V>) {
-    if (x.MayHaveNan()) [[unlikely]] {
-      x = Select(IsNan(x), Nan<V>(), x);
-    }
-    return x;
+    return Select(IsNan(x), Nan<V>(), x);
   } else {
     return x;
   }

@@ -109,10 +109,13 @@ struct Op {
     return moves_bits ? common : ComputeTypeOf(common);
   }
 
+  // Whether the work around the formula takes about as long as the formula.
+  constexpr bool IsShort() const { return cost <= 32; }
+
   // Whether, when it computes in float32, its operands and result may be half types, which it
   // converts on the way. That pays for short formulas.
   constexpr bool ConvertsHalves() const {
-    return dtypes.Contains(DType::kFloat32) && !moves_bits && cost <= 32 &&
+    return dtypes.Contains(DType::kFloat32) && !moves_bits && IsShort() &&
            (result == Result::kCommon || result == Result::kBool);
   }
 

@@ -85,7 +85,8 @@ def test_cuda_without_a_gpu_is_a_failed_precondition(wire, start_server):
 
 def test_the_memory_limit_bounds_messages_and_temporaries(wire, start_server):
     stub = Stub(wire, start_server("--memory-limit", "16MiB").target)
-    assert stub.refusal(stub.request("x", x=np.zeros(5 * MIB, np.uint8)))[0] == EXHAUSTED
+    code, message = stub.refusal(stub.request("sum(x)", x=np.zeros(5 * MIB, np.uint8)))
+    assert (code, "larger than max" in message) == (EXHAUSTED, True)
     code, message = stub.refusal(stub.request("take(arange(3e6), 5)"))
     assert (code, "memory limit of 16777216" in message) == (EXHAUSTED, True)
     assert stub.evaluate("take(arange(1e6), 5)") == 5

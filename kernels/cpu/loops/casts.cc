@@ -9,12 +9,14 @@ namespace {
 
 struct Copy {
   static constexpr bool kMovesBits = true;
+  static constexpr bool kIsShort = true;
   static auto Apply(auto x) { return x; }
 };
 
 template <DType kTo>
 struct Conversion {
   static constexpr bool kMovesBits = false;
+  static constexpr bool kIsShort = true;
   static auto Apply(auto x) { return math::Convert<ops::ElementType<kTo>>(x); }
 };
 

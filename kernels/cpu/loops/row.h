@@ -33,7 +33,7 @@ template <class Row, DType kDType>
   for (size_t i = 0; i < count; i += kLoopWidth<sizeof(Scalar)>) {
     const auto pair =
         math::LoadElements<math::Complex<Element>, LoopLanes<sizeof(Scalar)>>(in + 2 * i);
-    math::Canonical(Row::Apply(pair.re, pair.im)).Store(reinterpret_cast<Scalar*>(out) + i);
+    CanonicalIfNeeded(Row::Apply(pair.re, pair.im)).Store(reinterpret_cast<Scalar*>(out) + i);
   }
   return false;
 }

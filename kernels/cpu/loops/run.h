@@ -42,7 +42,25 @@ class Reader {
   size_t step_;
 };
 
-// A Loop. `Formula` has a static function Apply, and says whether it kMovesBits.
+// math::Canonical, for short formulas: one test of all lanes is quicker than changing them.
+template <class Value>
+Value CanonicalIfNeeded(Value x) {
+  if constexpr (requires {
+                  x.re.HasNan();
+                  requires math::FloatLanes<decltype(x.re)>;
+                }) {
+    if (!(x.re + x.im).HasNan()) [[likely]] {
+      return x;
+    }
+  } else if constexpr (math::FloatLanes<Value> && requires { x.HasNan(); }) {
+    if (!x.HasNan()) [[likely]] {
+      return x;
+    }
+  }
+  return math::Canonical(x);
+}
+
+// A Loop. `Formula` has a static function Apply, and says whether it kMovesBits and kIsShort.
 template <class Formula, DType kOut, DType... kIn>
 [[gnu::flatten]] bool Run(const Operand* operands, std::byte* out, size_t count) {
   constexpr size_t kWidest = std::max({SizeOf(kOut), SizeOf(kIn)...});
@@ -53,7 +71,9 @@ template <class Formula, DType kOut, DType... kIn>
   const auto loop = [&](auto... readers) {
     for (size_t i = 0; i < count; i += kWidth) {
       auto value = math::AsElement<Out>(math::Unchecked(Formula::Apply(readers.Read()...), fault));
-      if constexpr (!Formula::kMovesBits) value = math::Canonical(value);
+      if constexpr (!Formula::kMovesBits) {
+        value = Formula::kIsShort ? CanonicalIfNeeded(value) : math::Canonical(value);
+      }
       math::StoreElements(value, reinterpret_cast<math::StoredScalar<Out>*>(out + i * kOutSize));
     }
   };

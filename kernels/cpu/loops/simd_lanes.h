@@ -164,7 +164,7 @@ struct Simd {
     }
   }
   Mask IsNan() const { LANEWISE_MAP1(Mask, *this, hn::RebindMask(d, hn::IsNaN(a))); }
-  bool MayHaveNan() const {
+  bool HasNan() const {
     if constexpr (kSplit) {
       using Either = typename Half::Mask;
       return Map<Either>(
