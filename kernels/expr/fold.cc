@@ -6,6 +6,7 @@
 
 #include "absl/status/status_macros.h"
 #include "kernels/expr/resolve.h"
+#include "kernels/ops/table.h"
 
 namespace lanewise::expr {
 namespace {
@@ -38,7 +39,7 @@ std::optional<double> Estimate(const Call& call, const ops::Op& op,
     if (!result.ok()) return std::nullopt;
     return AsComplex(ReadElement(DType::kFloat64, result->data())).real();
   }
-  const std::string_view name = op.forms[0].substr(0, op.forms[0].find('('));
+  const std::string_view name = ops::CallNameOf(op);
   const absl::StatusOr<Value> result =
       CallOp(call, name == "bitwise_left_shift" ? "ldexp" : name, floats);
   if (!result.ok()) return std::nullopt;

@@ -108,7 +108,7 @@ absl::Status WrongDTypes(const Call& call, absl::Span<const Value> operands) {
 
 absl::StatusOr<Value> ApplyRows(const Call& call, const ops::Op& op, DType common,
                                 absl::Span<const Value> operands) {
-  if (op.forms[0].starts_with("pow(")) {
+  if (ops::CallNameOf(op) == "pow") {
     if (auto power = SimplePower(call, common, operands[0], operands[1])) return *std::move(power);
   }
   ABSL_ASSIGN_OR_RETURN(Value first, Apply(call, op, common, operands));

@@ -51,7 +51,7 @@ std::map<std::string_view, Function> GroupByName() {
       function.forms.push_back(ParseForm(op, text));
     }
     for (const std::string_view alias : absl::StrSplit(op.aliases, ' ', absl::SkipEmpty())) {
-      functions[NameIn(op.forms[0])].aliases.push_back(alias);
+      functions[CallNameOf(op)].aliases.push_back(alias);
     }
   }
   return functions;
@@ -73,6 +73,8 @@ absl::flat_hash_map<std::string_view, const Function*> IndexNames() {
 absl::Span<const Op> AllOps() { return kOps; }
 
 size_t IndexOf(const Op& op) { return &op - kOps; }
+
+std::string_view CallNameOf(const Op& op) { return NameIn(op.forms[0]); }
 
 std::string_view FamilyOf(const Op& op) { return kFamilies[IndexOf(op)]; }
 

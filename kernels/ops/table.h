@@ -18,6 +18,9 @@ absl::Span<const Op> AllOps();
 // The position of `op` in AllOps().
 size_t IndexOf(const Op& op);
 
+// The name in its first form; empty for a second result, which has none.
+std::string_view CallNameOf(const Op& op);
+
 // The family whose header in kernels/math has the formula.
 std::string_view FamilyOf(const Op& op);
 

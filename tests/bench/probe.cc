@@ -79,7 +79,7 @@ std::string Describe(const ops::Op& op) {
     operands.push_back(absl::StrCat(kind, ",", op.domain[i].low, ",", op.domain[i].high));
     places.push_back(absl::StrCat("{", i, "}"));
   }
-  const ops::Function* function = ops::FindFunction(NameOf(op));
+  const ops::Function* function = ops::FindFunction(ops::CallNameOf(op));
   std::vector<std::string_view> dtypes;
   for (const DTypeInfo& info : kDTypes) {
     if (op.dtypes.Contains(info.dtype)) dtypes.push_back(info.name);

@@ -11,10 +11,6 @@
 
 namespace lanewise::test {
 
-inline std::string_view NameOf(const ops::Op& op) {
-  return op.forms[0].substr(0, op.forms[0].find('('));
-}
-
 // Whether the row is a formula that a call names, rather than a builtin or a second result.
 inline bool IsCallable(const ops::Op& op) {
   const size_t index = ops::IndexOf(op);
@@ -25,7 +21,7 @@ inline bool IsCallable(const ops::Op& op) {
 // Such as "add(a, b, alpha=c)". `operands` has a text for each of the row's.
 inline std::string CallOf(const ops::Op& op, absl::Span<const std::string> operands) {
   std::vector<std::string> arguments;
-  for (const ops::Form& form : ops::FindFunction(NameOf(op))->forms) {
+  for (const ops::Form& form : ops::FindFunction(ops::CallNameOf(op))->forms) {
     if (form.op != &op || form.text != op.forms[0]) continue;
     size_t next = 0;
     for (const ops::Parameter& parameter : form.parameters) {
@@ -36,7 +32,7 @@ inline std::string CallOf(const ops::Op& op, absl::Span<const std::string> opera
                                                  : std::string(value));
     }
   }
-  return absl::StrCat(NameOf(op), "(", absl::StrJoin(arguments, ", "), ")");
+  return absl::StrCat(ops::CallNameOf(op), "(", absl::StrJoin(arguments, ", "), ")");
 }
 
 }  // namespace lanewise::test
