@@ -17,6 +17,7 @@ dependencies:
   - prometheus-cpp=1.3.0
   - nlohmann_json=3.12.0
   - libevent=2.1.12
+  - openssl=3.6.5
   - gperftools=2.18.1
   - cuda-nvrtc-dev=13.0.88
   - cuda-cudart-dev=13.0.96
@@ -27,6 +28,7 @@ dependencies:
   - mpfr=4.2.2
   - libboost-headers=1.90.0
   - grpcurl=1.9.3
+  - kubernetes-helm=4.2.0
   - python=3.11.17
   - numpy=2.4.6
   - scipy=1.17.1
