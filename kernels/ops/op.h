@@ -18,6 +18,7 @@ enum class Role : uint8_t {
   kCompared,    // Like kTensor, but an integer out of the common dtype's range keeps its value.
   kLowerBound,  // Like kTensor, but an integer literal below the dtype's range is no bound.
   kUpperBound,  // Like kTensor, but an integer literal above the dtype's range is no bound.
+  kPerChannel,  // Like kTensor, but a 1-D tensor lies along dimension 1 of the first operand.
   kTruth,       // Any dtype, converted to bool.
   kCondition,   // A bool, which stays one.
   kNumber,      // A literal of no higher category than the common dtype, such as `alpha`.
@@ -45,6 +46,7 @@ enum class Builtin : uint8_t {
   kAmin,
   kAny,
   kAll,
+  kComposite,  // A call of other ops, in kernels/expr/composites.cc.
 };
 
 struct Interval {
