@@ -39,7 +39,7 @@ endif()
 
 # What the sources include and the build writes, for tools that read them without building.
 add_custom_target(lanewise_generated)
-add_dependencies(lanewise_generated lanewise_wire_sources)
+add_dependencies(lanewise_generated lanewise_wire_sources lanewise_standard_messages)
 if(LANEWISE_CUDA)
   add_dependencies(lanewise_generated lanewise_embedded_headers)
 endif()

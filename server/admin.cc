@@ -31,9 +31,9 @@ void Send(evhttp_request* request, int code, std::string_view body) {
 
 }  // namespace
 
-Admin::Admin(Address address, Sources sources)
+Admin::Admin(Address address, const Engine& engine)
     : address_(std::move(address)),
-      sources_(std::move(sources)),
+      engine_(engine),
       loop_(NewLoop(), event_base_free),
       http_(evhttp_new(loop_.get()), evhttp_free) {
   evhttp_set_allowed_methods(http_.get(), EVHTTP_REQ_GET | EVHTTP_REQ_HEAD);
@@ -46,9 +46,9 @@ Admin::Admin(Address address, Sources sources)
       this);
 }
 
-absl::StatusOr<std::unique_ptr<Admin>> Admin::Start(Address address, Sources sources) {
+absl::StatusOr<std::unique_ptr<Admin>> Admin::Start(Address address, const Engine& engine) {
   if (address.IsUnix()) return absl::InvalidArgumentError("--admin-listen needs HOST:PORT");
-  std::unique_ptr<Admin> admin(new Admin(std::move(address), std::move(sources)));
+  std::unique_ptr<Admin> admin(new Admin(std::move(address), engine));
   Address& bound = admin->address_;
   errno = EADDRNOTAVAIL;  // For a host that does not resolve.
   evhttp_bound_socket* socket =
@@ -74,12 +74,16 @@ Admin::~Admin() {
 void Admin::Answer(evhttp_request* request) const {
   const char* found = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
   const std::string_view path = found == nullptr ? "" : found;
-  if (path == "/metrics") return Send(request, HTTP_OK, sources_.metrics());
-  if (path == "/livez" || (path == "/readyz" && sources_.ready())) {
-    return Send(request, HTTP_OK, "ok\n");
+  if (path == "/metrics") return Send(request, HTTP_OK, engine_.metrics.Text(engine_));
+  if (path != "/livez" && path != "/readyz") {
+    return Send(request, HTTP_NOTFOUND, "there are /metrics, /livez and /readyz\n");
   }
-  if (path == "/readyz") return Send(request, HTTP_SERVUNAVAIL, "not ready\n");
-  Send(request, HTTP_NOTFOUND, "there are /metrics, /livez and /readyz\n");
+  const bool well = path == "/livez" ? engine_.health.live() : engine_.health.ready();
+  std::string body = well ? "ok\n" : path == "/livez" ? "not live\n" : "not ready\n";
+  for (const std::unique_ptr<DeviceQueue>& gpu : engine_.placement.gpus()) {
+    if (!gpu->health().ok()) absl::StrAppend(&body, gpu->health().message(), "\n");
+  }
+  Send(request, well ? HTTP_OK : HTTP_SERVUNAVAIL, body);
 }
 
 }  // namespace lanewise::server

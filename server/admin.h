@@ -1,13 +1,12 @@
 // The plain HTTP port for operators: /metrics, /livez and /readyz.
 #pragma once
 
-#include <functional>
 #include <memory>
-#include <string>
 #include <thread>
 
 #include "absl/status/statusor.h"
 #include "server/address.h"
+#include "server/engine.h"
 
 struct event_base;
 struct evhttp;
@@ -18,12 +17,7 @@ namespace lanewise::server {
 // Serves on a thread of its own until it is destroyed.
 class Admin {
  public:
-  struct Sources {
-    std::function<std::string()> metrics;
-    std::function<bool()> ready;
-  };
-
-  static absl::StatusOr<std::unique_ptr<Admin>> Start(Address address, Sources sources);
+  static absl::StatusOr<std::unique_ptr<Admin>> Start(Address address, const Engine& engine);
 
   ~Admin();
 
@@ -31,11 +25,11 @@ class Admin {
   const Address& address() const { return address_; }
 
  private:
-  Admin(Address address, Sources sources);
+  Admin(Address address, const Engine& engine);
   void Answer(evhttp_request* request) const;
 
   Address address_;
-  const Sources sources_;
+  const Engine& engine_;
   std::unique_ptr<event_base, void (*)(event_base*)> loop_;
   std::unique_ptr<evhttp, void (*)(evhttp*)> http_;
   std::thread thread_;

@@ -29,6 +29,7 @@ v1::GetServerInfoResponse DescribeServer(const Engine& engine) {
   response.set_version(LANEWISE_VERSION);
   response.set_memory_in_use_bytes(engine.memory.used());
   for (const std::unique_ptr<DeviceQueue>& queue : engine.placement.queues()) {
+    if (!queue->health().ok()) continue;
     const DeviceInfo& info = queue->backend().info();
     v1::DeviceInfo& device = *response.add_devices();
     device.set_device(static_cast<v1::Device>(info.kind));

@@ -3,58 +3,65 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/log/absl_log.h"
+#include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 
 namespace lanewise::server {
 namespace {
 
-bool IsCpu(const Backend& backend) { return backend.info().kind == DeviceKind::kCpu; }
-
-// A GPU gives half its streams to each kind of job.
-int ShortSlots(const Backend& backend) { return backend.info().workers / (IsCpu(backend) ? 1 : 2); }
-
-// The CPU's long jobs take turns in slices, so a new one starts even while others run.
-int LongSlots(const Backend& backend) {
-  constexpr int kCpuJobsPerThread = 4;
-  return IsCpu(backend) ? backend.info().workers * kCpuJobsPerThread : backend.info().workers / 2;
+// Whether the failure is the device's own, and another might succeed.
+bool IsDeviceFault(const absl::Status& status) {
+  return absl::IsInternal(status) || absl::IsUnavailable(status) ||
+         absl::IsResourceExhausted(status);
 }
 
 }  // namespace
 
-absl::Status Interest::Check() const {
-  if (deadline != absl::InfiniteFuture() && absl::Now() > deadline) {
-    return absl::DeadlineExceededError("the deadline passed before the request ran");
-  }
-  return cancelled ? absl::CancelledError("the request was cancelled") : absl::OkStatus();
-}
+DeviceQueue::Lane::Lane(DeviceQueue& queue, const Batcher::Options& options)
+    : batcher(options, {.launch =
+                            [this, &queue](std::vector<Batcher::Item*> items) {
+                              queue.Launch(*this, std::move(items));
+                            },
+                        .drop =
+                            [this, &queue](Batcher::Item* item) {
+                              auto* task = static_cast<Task*>(item);
+                              waiting.Remove(task->work);
+                              task->job.status = task->interest->Check();
+                              queue.Finish(task, {});
+                            }}),
+      waiting(options.slots) {}
 
 DeviceQueue::DeviceQueue(std::unique_ptr<Backend> backend, size_t max_batch)
     : backend_(std::move(backend)),
-      longest_short_(absl::Microseconds(IsCpu(*backend_) ? 200 : 800)),
-      short_jobs_({ShortSlots(*backend_), max_batch, longest_short_}, CallbacksFor(short_jobs_)),
-      long_jobs_({LongSlots(*backend_), 1}, CallbacksFor(long_jobs_)) {}
+      short_jobs_(*this,
+                  {backend_->info().short_launches, max_batch, backend_->info().longest_short}),
+      long_jobs_(*this, {backend_->info().long_launches, 1}) {}
 
 DeviceQueue::~DeviceQueue() {
   while (users_ > 0) absl::SleepFor(absl::Microseconds(100));
 }
 
-Batcher::Callbacks DeviceQueue::CallbacksFor(Batcher& batcher) {
-  return {.launch = [this, &batcher](
-                        std::vector<Batcher::Item*> items) { Launch(batcher, std::move(items)); },
-          .drop =
-              [this](Batcher::Item* item) {
-                auto* task = static_cast<Task*>(item);
-                task->job.status = task->interest->Check();
-                Finish(task, {});
-              }};
+absl::StatusOr<Buffer> DeviceQueue::AllocateHost(size_t bytes) const {
+  absl::StatusOr<Buffer> buffer = backend_->AllocateHost(bytes);
+  return buffer.ok() ? std::move(buffer) : Buffer::OnHost(bytes);
 }
 
 absl::Duration DeviceQueue::FinishingTime(const expr::Plan& plan) const {
   const Estimate estimate = backend_->EstimateFor(plan);
-  const absl::Duration backlog = absl::Nanoseconds(backlog_nanoseconds_ / backend_->info().workers);
+  const absl::Duration ahead = absl::Nanoseconds(work_nanoseconds_ / backend_->info().workers);
   // A short job passes the long ones.
   return estimate.latency +
-         (estimate.work <= longest_short_ ? std::min(backlog, longest_short_) : backlog);
+         (IsShort(estimate.work) ? std::min(ahead, backend_->info().longest_short) : ahead);
+}
+
+absl::Status DeviceQueue::CheckWait(const expr::Plan& plan, absl::Duration patience) const {
+  const Lane& lane = IsShort(backend_->EstimateFor(plan).work) ? short_jobs_ : long_jobs_;
+  if (lane.waiting.Wait() <= std::max(patience, backend_->info().longest_short)) {
+    return absl::OkStatus();
+  }
+  return absl::UnavailableError(
+      "the server has more work than it can start in time; retry shortly");
 }
 
 void DeviceQueue::Submit(std::vector<std::unique_ptr<Task>> tasks, bool more_coming) {
@@ -67,7 +74,7 @@ void DeviceQueue::Submit(std::vector<std::unique_ptr<Task>> tasks, bool more_com
     task->key = task->job.plan.BatchKey();
     task->work = backend_->EstimateFor(task->job.plan).work;
     task->job.cancelled = &task->interest->cancelled;
-    backlog_nanoseconds_ += absl::ToInt64Nanoseconds(task->work);
+    work_nanoseconds_ += absl::ToInt64Nanoseconds(task->work);
     if (task->job.code != nullptr || backend_->TryPrepare(task->job)) {
       ready.push_back(task);
       continue;
@@ -81,18 +88,19 @@ void DeviceQueue::Submit(std::vector<std::unique_ptr<Task>> tasks, bool more_com
   }
   constexpr absl::Duration kTiny = absl::Microseconds(20);
   const bool hand_over = more_coming && !launching_ && ready.size() == 1 &&
-                         ready[0]->work <= kTiny && IsCpu(*backend_);
+                         ready[0]->work <= kTiny && backend_->info().borrows_caller;
   hand_over ? HandOver(ready[0]) : Enqueue(ready);
   --users_;
 }
 
 void DeviceQueue::HandOver(Task* task) {
-  short_jobs_.Hold({task});
+  short_jobs_.waiting.Add(task->work);
+  short_jobs_.batcher.Hold({task});
   if (waking_.exchange(true)) return;
   launcher_.Post([this] {
     launching_ = true;
     waking_ = false;
-    short_jobs_.Submit({});
+    short_jobs_.batcher.Submit({});
     launching_ = false;
   });
 }
@@ -100,32 +108,73 @@ void DeviceQueue::HandOver(Task* task) {
 void DeviceQueue::Enqueue(absl::Span<Task* const> tasks) {
   absl::InlinedVector<Batcher::Item*, 1> short_ones;
   absl::InlinedVector<Batcher::Item*, 1> long_ones;
-  for (Task* task : tasks) (task->work <= longest_short_ ? short_ones : long_ones).push_back(task);
-  if (!long_ones.empty()) long_jobs_.Submit(long_ones);
-  if (!short_ones.empty()) short_jobs_.Submit(short_ones);
+  for (Task* task : tasks) {
+    (IsShort(task->work) ? short_jobs_ : long_jobs_).waiting.Add(task->work);
+    (IsShort(task->work) ? short_ones : long_ones).push_back(task);
+  }
+  if (!long_ones.empty()) long_jobs_.batcher.Submit(long_ones);
+  if (!short_ones.empty()) short_jobs_.batcher.Submit(short_ones);
 }
 
-void DeviceQueue::Launch(Batcher& batcher, std::vector<Batcher::Item*> items) {
+void DeviceQueue::Launch(Lane& lane, std::vector<Batcher::Item*> items) {
   std::vector<Job*> jobs;
   jobs.reserve(items.size());
-  for (Batcher::Item* item : items) jobs.push_back(&static_cast<Task*>(item)->job);
+  absl::Duration work;
+  for (Batcher::Item* item : items) {
+    jobs.push_back(&static_cast<Task*>(item)->job);
+    lane.waiting.Remove(item->work);
+    work += item->work;
+  }
   ++users_;
   backend_->Launch(
-      std::move(jobs), [this, &batcher, items = std::move(items), start = absl::Now()] {
+      std::move(jobs), [this, &lane, items = std::move(items), work, start = absl::Now()] {
         const absl::Duration compute_time = absl::Now() - start;
+        bool whole = true;
         for (Batcher::Item* item : items) {
           auto* task = static_cast<Task*>(item);
+          whole &= task->job.status.ok();
           Finish(task, {backend_->info().kind, items.size(), start - task->queued, compute_time});
         }
-        batcher.Finished();
+        if (whole) lane.waiting.Observe(std::ssize(items), work, absl::Now() - start);
+        lane.batcher.Finished();
         --users_;
       });
 }
 
 void DeviceQueue::Finish(Task* task, const Execution& execution) {
-  backlog_nanoseconds_ -= absl::ToInt64Nanoseconds(task->work);
-  std::unique_ptr<Task>(task)->Finish(execution);
+  work_nanoseconds_ -= absl::ToInt64Nanoseconds(task->work);
+  if (IsDeviceFault(task->job.status) && Rescue(*task)) {
+    std::vector<std::unique_ptr<Task>> tasks;
+    tasks.emplace_back(task);
+    std::exchange(task->fallback, nullptr)->Submit(std::move(tasks));
+  } else {
+    std::unique_ptr<Task>(task)->Finish(execution);
+  }
   --users_;
+}
+
+bool DeviceQueue::Rescue(Task& task) {
+  Probe();
+  Job& job = task.job;
+  ABSL_LOG_IF_EVERY_N_SEC(WARNING, !lost_, 10)
+      << "The " << backend_->info().name << " failed a request: " << job.status.message();
+  if (lost_) job.status = loss_;
+  if (task.fallback == nullptr || job.IsResident()) return false;
+  job.status = absl::OkStatus();
+  job.code = nullptr;
+  ++fallbacks_;
+  return true;
+}
+
+void DeviceQueue::Probe() {
+  const absl::Status status = lost_ ? absl::OkStatus() : backend_->Probe();
+  if (status.ok()) return;
+  std::call_once(losing_, [&] {
+    loss_ = absl::UnavailableError(
+        absl::StrCat("the ", backend_->info().name, " was lost (", status.message(), ")"));
+    lost_ = true;
+    ABSL_LOG(ERROR) << "A GPU has left the pool: " << loss_.message();
+  });
 }
 
 }  // namespace lanewise::server

@@ -4,42 +4,17 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "absl/time/time.h"
 #include "kernels/backend/backend.h"
 #include "kernels/base/thread_pool.h"
+#include "server/backlog.h"
 #include "server/batcher.h"
+#include "server/task.h"
 
 namespace lanewise::server {
-
-// What a call says about whether its work is still wanted. It outlives the work.
-struct Interest {
-  // OK while it is.
-  absl::Status Check() const;
-
-  absl::Time deadline = absl::InfiniteFuture();
-  std::atomic<bool> cancelled = false;
-};
-
-// How a job was run.
-struct Execution {
-  DeviceKind device = DeviceKind::kCpu;
-  size_t batch_size = 0;
-  absl::Duration queue_time;
-  absl::Duration compute_time;
-};
-
-struct Task : Batcher::Item {
-  bool IsAbandoned() const override { return !interest->Check().ok(); }
-
-  // Called once, when `job.status` is final. The task is destroyed after it.
-  virtual void Finish(const Execution& execution) = 0;
-
-  Job job;
-  const Interest* interest = nullptr;
-  absl::Time queued;
-};
 
 // Thread-safe. Short jobs are batched; long ones have slots of their own, so that they never keep
 // short ones waiting.
@@ -52,8 +27,14 @@ class DeviceQueue {
 
   Backend& backend() const { return *backend_; }
 
+  // In the back end's own host memory while that lasts, and otherwise in plain memory.
+  absl::StatusOr<Buffer> AllocateHost(size_t bytes) const;
+
   // How long a job that is submitted now would take to finish.
   absl::Duration FinishingTime(const expr::Plan& plan) const;
+
+  // UNAVAILABLE if such a job would wait longer than `patience` for its launch.
+  absl::Status CheckWait(const expr::Plan& plan, absl::Duration patience) const;
 
   // The tasks' jobs have their buffers. Those that are not prepared wait for their code first.
   //
@@ -61,20 +42,41 @@ class DeviceQueue {
   // with those that come meanwhile, and this thread is free to read them.
   void Submit(std::vector<std::unique_ptr<Task>> tasks, bool more_coming = false);
 
+  // Asks the device whether it works. If not, it is lost for good.
+  void Probe();
+  // OK until it is lost.
+  absl::Status health() const { return lost_ ? loss_ : absl::OkStatus(); }
+
+  // How many tasks have gone to their fallback.
+  uint64_t fallbacks() const { return fallbacks_; }
+
  private:
-  Batcher::Callbacks CallbacksFor(Batcher& batcher);
+  struct Lane {
+    Lane(DeviceQueue& queue, const Batcher::Options& options);
+
+    Batcher batcher;
+    Backlog waiting;
+  };
+
+  bool IsShort(absl::Duration work) const { return work <= backend_->info().longest_short; }
   void Enqueue(absl::Span<Task* const> tasks);
   void HandOver(Task* task);
-  void Launch(Batcher& batcher, std::vector<Batcher::Item*> items);
+  void Launch(Lane& lane, std::vector<Batcher::Item*> items);
   void Finish(Task* task, const Execution& execution);
+  // Whether a task that the device has failed is to go to its fallback.
+  bool Rescue(Task& task);
 
-  std::atomic<int64_t> backlog_nanoseconds_ = 0;
+  // Of the tasks that wait or run.
+  std::atomic<int64_t> work_nanoseconds_ = 0;
   // Counts tasks and launches, whose callbacks use this object.
   std::atomic<int64_t> users_ = 0;
+  std::atomic<uint64_t> fallbacks_ = 0;
+  std::once_flag losing_;
+  absl::Status loss_;  // Set once, before `lost_`.
+  std::atomic<bool> lost_ = false;
   std::unique_ptr<Backend> backend_;
-  const absl::Duration longest_short_;
-  Batcher short_jobs_;
-  Batcher long_jobs_;
+  Lane short_jobs_;
+  Lane long_jobs_;
   // While the launcher is busy, callers launch for themselves, so that it is no bottleneck.
   std::atomic<bool> waking_ = false;
   std::atomic<bool> launching_ = false;

@@ -1,21 +1,27 @@
 // The parts that every call shares. A request meets them in this order.
 #pragma once
 
+#include "kernels/base/memory_budget.h"
 #include "kernels/expr/compiler.h"
+#include "server/access/tokens.h"
 #include "server/gate.h"
+#include "server/health.h"
 #include "server/limits.h"
-#include "server/memory_budget.h"
 #include "server/metrics.h"
 #include "server/placement.h"
+#include "server/watchdog.h"
 
 namespace lanewise::server {
 
 struct Engine {
   const Limits& limits;
+  const Health& health;
+  const Tokens& tokens;
   Gate& gate;
   expr::Compiler& compiler;
   MemoryBudget& memory;
   const Placement& placement;
+  Watchdog& watchdog;
   Metrics& metrics;
 };
 

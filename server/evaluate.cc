@@ -17,6 +17,7 @@ class EvaluateTask final : public Task {
       : metrics_(metrics), response_(response), respond_(std::move(respond)) {}
 
   void Finish(const Execution& execution) override {
+    metrics_.CountRequest(job.status.code());
     if (job.status.ok()) {
       metrics_.Observe(execution);
       AddOutputs(job, typed, response_);
@@ -38,26 +39,18 @@ class EvaluateTask final : public Task {
   Respond respond_;
 };
 
-absl::Status Allocate(Backend& backend, Job& job) {
-  job.buffers.clear();
-  for (size_t i = 0; i < job.plan.inputs().size() + job.plan.outputs().size(); ++i) {
+// Gives the job its buffers, with the inputs' elements in them.
+absl::Status Fill(const DeviceQueue& queue, const Inputs& inputs, Job& job) {
+  for (size_t i = 0; i < inputs.size() + job.plan.outputs().size(); ++i) {
     ABSL_ASSIGN_OR_RETURN(job.buffers.emplace_back(),
-                          backend.AllocateHost(job.plan.slots[i].bytes()));
+                          queue.AllocateHost(job.plan.slots[i].bytes()));
+  }
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const Input& input = inputs[i];
+    ABSL_RETURN_IF_ERROR(
+        InInput(input.name, CopyElements(*input.message, input.spec, job.buffers[i].data())));
   }
   return absl::OkStatus();
-}
-
-// Chooses the device, and gives the job buffers that it reaches.
-absl::StatusOr<DeviceQueue*> Place(const Placement& placement, std::optional<DeviceKind> wanted,
-                                   Job& job) {
-  ABSL_ASSIGN_OR_RETURN(DeviceQueue * queue, placement.Choose(job, wanted));
-  absl::Status allocated = Allocate(queue->backend(), job);
-  if (!allocated.ok() && placement.IsFree(wanted)) {
-    queue = &placement.cpu();
-    allocated = Allocate(queue->backend(), job);
-  }
-  ABSL_RETURN_IF_ERROR(allocated);
-  return queue;
 }
 
 }  // namespace
@@ -72,8 +65,22 @@ absl::Status Admission::CheckReply(size_t bytes, bool typed) const {
                          limit, "bytes in a message");
 }
 
+// Work that starts just before its deadline is wasted.
+absl::Duration Admission::Patience() const {
+  if (interest_.deadline == absl::InfiniteFuture()) return engine_.limits.queue_time;
+  return std::min(engine_.limits.queue_time, (interest_.deadline - absl::Now()) / 2);
+}
+
 absl::Status Admission::Add(const v1::EvaluateRequest& request, v1::EvaluateResponse& response,
                             Respond respond) {
+  absl::Status status = TryAdd(request, response, std::move(respond));
+  if (!status.ok()) engine_.metrics.CountRequest(status.code());
+  return status;
+}
+
+absl::Status Admission::TryAdd(const v1::EvaluateRequest& request, v1::EvaluateResponse& response,
+                               Respond respond) {
+  ABSL_RETURN_IF_ERROR(interest_.Check());
   ABSL_ASSIGN_OR_RETURN(const std::optional<DeviceKind> wanted, WantedDevice(request.device()));
   ABSL_ASSIGN_OR_RETURN(Inputs inputs, InputsOf(request));
   auto task = std::make_unique<EvaluateTask>(engine_.metrics, response, std::move(respond));
@@ -84,14 +91,13 @@ absl::Status Admission::Add(const v1::EvaluateRequest& request, v1::EvaluateResp
   task->reply_bytes = ReplyBytes(job.plan.outputs(), task->typed);
   ABSL_RETURN_IF_ERROR(CheckReply(task->reply_bytes, task->typed));
   // A typed reply is a copy of the outputs, and is copied again to be sent.
-  const size_t bytes = expr::TotalBytes(job.plan.slots) + (task->typed ? 2 * task->reply_bytes : 0);
+  const size_t bytes = expr::TotalBytes(job.plan.slots) + ProgramBytes(job.plan) +
+                       (task->typed ? 2 * task->reply_bytes : 0);
   ABSL_ASSIGN_OR_RETURN(task->memory, engine_.memory.Reserve(bytes));
-  ABSL_ASSIGN_OR_RETURN(DeviceQueue * queue, Place(engine_.placement, wanted, job));
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    const Input& input = inputs[i];
-    ABSL_RETURN_IF_ERROR(
-        InInput(input.name, CopyElements(*input.message, input.spec, job.buffers[i].data())));
-  }
+  ABSL_ASSIGN_OR_RETURN(DeviceQueue * queue, engine_.placement.Choose(job, wanted));
+  ABSL_RETURN_IF_ERROR(queue->CheckWait(job.plan, Patience()));
+  task->fallback = engine_.placement.FallbackOf(*queue, wanted);
+  ABSL_RETURN_IF_ERROR(Fill(*queue, inputs, job));
   reply_room_ -= task->reply_bytes;
   auto* group = std::ranges::find(tasks_, queue, &decltype(tasks_)::value_type::first);
   if (group == tasks_.end()) {
@@ -102,7 +108,7 @@ absl::Status Admission::Add(const v1::EvaluateRequest& request, v1::EvaluateResp
 }
 
 void Admission::Submit() && {
-  const bool more_coming = engine_.gate.IsBusy();
+  const bool more_coming = engine_.gate.counts().taken > 0;
   for (auto& [queue, tasks] : tasks_) queue->Submit(std::move(tasks), more_coming);
 }
 

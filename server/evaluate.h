@@ -29,7 +29,10 @@ class Admission {
   void Submit() &&;
 
  private:
+  absl::Status TryAdd(const v1::EvaluateRequest& request, v1::EvaluateResponse& response,
+                      Respond respond);
   absl::Status CheckReply(size_t bytes, bool typed) const;
+  absl::Duration Patience() const;
 
   const Engine& engine_;
   const Interest& interest_;

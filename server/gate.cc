@@ -1,11 +1,17 @@
 #include "server/gate.h"
 
+#include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 
 namespace lanewise::server {
 namespace {
+
+constexpr size_t kSmallMessageBytes = 256 << 10;
+constexpr absl::Duration kSmallMessageTime = absl::Milliseconds(10);
+constexpr size_t kMaxLightClients = 1 << 12;
 
 absl::Status Busy() {
   return absl::UnavailableError("the server is busy reading other requests; retry shortly");
@@ -20,7 +26,7 @@ void Gate::Enter(Visitor& visitor, size_t client) {
     const Lock lock(mutex_);
     admitted = TryAdmit(visitor);
     if (!admitted && waiting_.size() < options_.max_waiting) {
-      visitor.deadline_ = now_() + options_.max_wait;
+      visitor.since_ = now_();
       waiting_.push_back(&visitor);
       return;
     }
@@ -29,30 +35,42 @@ void Gate::Enter(Visitor& visitor, size_t client) {
 }
 
 bool Gate::TryAdmit(Visitor& visitor) {
-  if (taken_ == options_.slots) return false;
+  const bool spare = taken_ == options_.slots;
+  if (spare && spares_taken_ + (light_.contains(visitor.client_) ? 0 : 1) >= options_.spare_slots) {
+    return false;
+  }
   size_t& own = taken_by_client_[visitor.client_];
-  if (own == options_.slots_for_one_client) return false;
+  if (own >= (spare ? 1 : options_.slots_for_one_client)) return false;
   ++own;
-  ++taken_;
-  visitor.deadline_ = now_() + options_.max_read;
+  ++(spare ? spares_taken_ : taken_);
+  visitor.since_ = now_();
   visitor.place_ = reading_.insert(reading_.end(), &visitor);
   visitor.reading_ = true;
+  visitor.spare_ = spare;
   return true;
 }
 
-Gate::Slot Gate::EndRead(Visitor& visitor) {
-  const Lock lock(mutex_);
-  const bool held = std::exchange(visitor.reading_, false);
-  if (held) reading_.erase(visitor.place_);
-  return {held ? this : nullptr, {visitor.client_}};
+void Gate::StopReading(Visitor& visitor, bool light) {
+  visitor.reading_ = false;
+  reading_.erase(visitor.place_);
+  // Those that are still connected come back with their next message.
+  if (light_.size() == kMaxLightClients) light_.clear();
+  light ? void(light_.insert(visitor.client_)) : void(light_.erase(visitor.client_));
 }
 
-void Gate::PassOn(size_t client) {
+Gate::Slot Gate::EndRead(Visitor& visitor, size_t bytes) {
+  const Lock lock(mutex_);
+  if (!visitor.reading_) return nullptr;
+  StopReading(visitor, bytes <= kSmallMessageBytes);
+  return {this, {visitor.client_, visitor.spare_}};
+}
+
+void Gate::PassOn(const Release& slot) {
   Visitor* next = nullptr;
   {
     const Lock lock(mutex_);
-    --taken_;
-    if (--taken_by_client_[client] == 0) taken_by_client_.erase(client);
+    --(slot.spare ? spares_taken_ : taken_);
+    if (--taken_by_client_[slot.client] == 0) taken_by_client_.erase(slot.client);
     auto waiter = waiting_.begin();
     while (waiter != waiting_.end() && !TryAdmit(**waiter)) ++waiter;
     if (waiter == waiting_.end()) return;
@@ -62,31 +80,63 @@ void Gate::PassOn(size_t client) {
   next->OnAdmitted();
 }
 
-bool Gate::IsBusy() {
+Gate::Counts Gate::counts() {
   const Lock lock(mutex_);
-  return taken_ > 0;
+  return {taken_ + spares_taken_, waiting_.size()};
 }
 
-void Gate::ExpelOverdue() {
+void Gate::RefuseWaitingFor(absl::Duration time) {
   std::list<Visitor*> refused;
-  std::list<Visitor*> stalled;
   {
     const Lock lock(mutex_);
-    const absl::Time now = now_();
-    while (!waiting_.empty() && waiting_.front()->deadline_ <= now) {
+    const absl::Time latest = now_() - time;
+    while (!waiting_.empty() && waiting_.front()->since_ <= latest) {
       refused.splice(refused.end(), waiting_, waiting_.begin());
-    }
-    while (!reading_.empty() && reading_.front()->deadline_ <= now) {
-      reading_.front()->reading_ = false;
-      stalled.splice(stalled.end(), reading_, reading_.begin());
     }
   }
   for (Visitor* visitor : refused) visitor->OnExpelled(Busy());
-  for (Visitor* visitor : stalled) {
-    PassOn(visitor->client_);
-    visitor->OnExpelled(absl::DeadlineExceededError(
-        absl::StrCat("the request did not arrive within ", options_.max_read)));
+}
+
+void Gate::Expel(Visitor& reader, const absl::Status& reason) {
+  PassOn({reader.client_, reader.spare_});
+  reader.OnExpelled(reason);
+}
+
+void Gate::ExpelOverdue() {
+  RefuseWaitingFor(options_.max_wait);
+  std::vector<Visitor*> stalled;
+  {
+    const Lock lock(mutex_);
+    const absl::Time now = now_();
+    for (Visitor* visitor : reading_) {
+      const absl::Duration longest = visitor->spare_ ? options_.max_wait : options_.max_read;
+      if (now - visitor->since_ >= longest) stalled.push_back(visitor);
+    }
+    for (Visitor* visitor : stalled) StopReading(*visitor, false);
   }
+  for (Visitor* visitor : stalled) {
+    Expel(*visitor, visitor->spare_
+                        ? Busy()
+                        : absl::DeadlineExceededError(absl::StrCat(
+                              "the request did not arrive within ", options_.max_read)));
+  }
+}
+
+void Gate::ShedWaiting() { RefuseWaitingFor(kSmallMessageTime); }
+
+bool Gate::ShedRead() {
+  Visitor* victim = nullptr;
+  {
+    const Lock lock(mutex_);
+    const absl::Time latest = now_() - kSmallMessageTime;
+    const auto found = std::find_if(reading_.rbegin(), reading_.rend(),
+                                    [&](const Visitor* each) { return each->since_ <= latest; });
+    if (found == reading_.rend()) return false;
+    victim = *found;
+    StopReading(*victim, false);
+  }
+  Expel(*victim, Busy());
+  return true;
 }
 
 }  // namespace lanewise::server

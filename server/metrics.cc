@@ -1,8 +1,14 @@
 #include "server/metrics.h"
 
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <string_view>
 #include <vector>
 
 #include "prometheus/text_serializer.h"
+#include "server/engine.h"
 
 namespace lanewise::server {
 namespace {
@@ -13,23 +19,63 @@ std::vector<double> Geometric(double first, double ratio, int count) {
   return bounds;
 }
 
+// Values that are read for each scrape. A name that ends in _total is a counter's.
+struct Readings {
+  void Add(std::string_view name, const char* help, double value,
+           std::vector<prometheus::ClientMetric::Label> labels = {}) {
+    auto family = std::ranges::find(families, name, &prometheus::MetricFamily::name);
+    if (family == families.end()) {
+      using prometheus::MetricType;
+      family = families.insert(
+          family, {std::string(name), help,
+                   name.ends_with("_total") ? MetricType::Counter : MetricType::Gauge});
+    }
+    prometheus::ClientMetric& metric = family->metric.emplace_back();
+    metric.label = std::move(labels);
+    metric.counter.value = metric.gauge.value = value;
+  }
+
+  void AddCache(const char* name, const CacheCounts& counts) {
+    Add("lanewise_cache_entries", "What a cache holds.", counts.entries, {{"cache", name}});
+    Add("lanewise_cache_hits_total", "Look-ups that found.", counts.hits, {{"cache", name}});
+    Add("lanewise_cache_misses_total", "Look-ups that did not.", counts.misses, {{"cache", name}});
+  }
+
+  std::vector<prometheus::MetricFamily> families;
+};
+
+void ReadMemory(const Engine& engine, Readings& readings) {
+  readings.Add("lanewise_memory_in_use_bytes", "Inputs, outputs, kept tensors and unsent replies.",
+               engine.memory.used());
+  readings.Add("lanewise_memory_limit_bytes", "The limit on those.", engine.memory.limit());
+  double pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;
+  readings.Add("process_resident_memory_bytes", "Resident memory.", pages * getpagesize());
+  readings.AddCache("programs", engine.compiler.counts());
+}
+
+void ReadGpus(const Placement& placement, Readings& readings) {
+  uint64_t fallbacks = 0;
+  int index = 0;
+  for (const std::unique_ptr<DeviceQueue>& queue : placement.gpus()) {
+    const Usage usage = queue->backend().usage();
+    const prometheus::ClientMetric::Label gpu = {"gpu", std::to_string(index)};
+    readings.Add("lanewise_gpu_up", "0 once the GPU is lost.", queue->health().ok(), {gpu});
+    readings.Add("lanewise_gpu_memory_in_use_bytes", "Tensors in the GPU's memory.",
+                 usage.resident_bytes, {gpu});
+    readings.Add("lanewise_gpu_memory_limit_bytes", "The limit on those.", usage.resident_limit,
+                 {gpu});
+    if (index++ == 0) readings.AddCache("kernels", usage.kernels);
+    fallbacks += queue->fallbacks();
+  }
+  readings.Add("lanewise_gpus", "GPUs that work.", placement.WorkingGpus());
+  readings.Add("lanewise_gpu_fallbacks_total", "Jobs that a GPU failed, and the CPU then ran.",
+               fallbacks);
+}
+
 }  // namespace
 
-Metrics::Metrics(const MemoryBudget& memory)
-    : memory_(memory),
-      memory_in_use_(&prometheus::BuildGauge()
-                          .Name("lanewise_memory_in_use_bytes")
-                          .Help("Inputs, outputs and unsent replies.")
-                          .Register(registry_)
-                          .Add({})) {
-  auto& calls = prometheus::BuildCounter()
-                    .Name("lanewise_calls_total")
-                    .Help("Finished calls, by status.")
-                    .Register(registry_);
-  for (size_t code = 0; code < calls_.size(); ++code) {
-    calls_[code] =
-        &calls.Add({{"status", absl::StatusCodeToString(static_cast<absl::StatusCode>(code))}});
-  }
+Metrics::Metrics() {
   const auto family = [&](const char* name, const char* help) {
     return &prometheus::BuildHistogram().Name(name).Help(help).Register(registry_);
   };
@@ -51,9 +97,25 @@ void Metrics::Observe(const Execution& execution) {
   device.compute_seconds->Observe(absl::ToDoubleSeconds(execution.compute_time));
 }
 
-std::string Metrics::Text() {
-  memory_in_use_->Set(static_cast<double>(memory_.used()));
-  return prometheus::TextSerializer().Serialize(registry_.Collect());
+std::string Metrics::Text(const Engine& engine) const {
+  Readings readings{registry_.Collect()};
+  for (size_t code = 0; code < calls_.size(); ++code) {
+    const prometheus::ClientMetric::Label status = {
+        "status", absl::StatusCodeToString(static_cast<absl::StatusCode>(code))};
+    readings.Add("lanewise_calls_total", "Finished calls.", calls_[code], {status});
+    readings.Add("lanewise_requests_total", "Finished requests, in batches and on streams too.",
+                 requests_[code], {status});
+  }
+  readings.Add("lanewise_received_bytes_total", "Of messages read.", received_bytes);
+  readings.Add("lanewise_sent_bytes_total", "Of messages sent.", sent_bytes);
+  readings.Add("lanewise_calls_in_flight", "Open calls, streams too.", calls_in_flight);
+  readings.Add("lanewise_streams_open", "Open calls of EvaluateStream.", streams_open);
+  const Gate::Counts reads = engine.gate.counts();
+  readings.Add("lanewise_reads_in_progress", "Read slots that are taken.", reads.taken);
+  readings.Add("lanewise_reads_waiting", "Calls that wait for a read slot.", reads.waiting);
+  ReadMemory(engine, readings);
+  ReadGpus(engine.placement, readings);
+  return prometheus::TextSerializer().Serialize(readings.families);
 }
 
 }  // namespace lanewise::server

@@ -1,5 +1,6 @@
 #include "server/placement.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/log/absl_log.h"
@@ -7,37 +8,53 @@
 
 namespace lanewise::server {
 
-Placement::Placement(std::vector<std::unique_ptr<Backend>> backends,
-                     std::optional<DeviceKind> preferred, absl::Status no_gpu)
-    : preferred_(preferred), no_gpu_(std::move(no_gpu)) {
+Placement::Placement(std::vector<std::unique_ptr<Backend>> backends, bool prefer_gpu,
+                     absl::Status no_gpu)
+    : prefer_gpu_(prefer_gpu), no_gpu_(std::move(no_gpu)) {
   for (std::unique_ptr<Backend>& backend : backends) {
     queues_.push_back(std::make_unique<DeviceQueue>(std::move(backend)));
   }
 }
 
+// The CPU goes last, since the GPUs may still hand it work.
+Placement::~Placement() {
+  while (!queues_.empty()) queues_.pop_back();
+}
+
 absl::StatusOr<DeviceQueue*> Placement::Choose(Job& job, std::optional<DeviceKind> wanted) const {
-  const std::optional<DeviceKind> kind = wanted ? wanted : preferred_;
-  if (kind == DeviceKind::kCpu || (!kind && queues_.size() == 1)) return &cpu();
+  if (wanted == DeviceKind::kCpu) return &cpu();
   DeviceQueue* best = nullptr;
   absl::Duration soonest = absl::InfiniteDuration();
-  for (const std::unique_ptr<DeviceQueue>& queue : queues_) {
-    if (kind && queue->backend().info().kind != kind) continue;
-    const absl::Duration time = queue->FinishingTime(job.plan);
-    if (time >= soonest) continue;
-    best = queue.get();
+  for (const std::unique_ptr<DeviceQueue>& gpu : gpus()) {
+    const absl::Duration time = gpu->FinishingTime(job.plan);
+    if (time >= soonest || !gpu->health().ok()) continue;
+    best = gpu.get();
     soonest = time;
   }
-  if (best == nullptr) return NoGpu();
-  return kind || best->backend().TryPrepare(job) ? best : &cpu();
+  if (best == nullptr && wanted) return NoGpu();
+  if (best == nullptr) return &cpu();
+  if (wanted || prefer_gpu_) return best;
+  return soonest < cpu().FinishingTime(job.plan) && best->backend().TryPrepare(job) ? best : &cpu();
 }
 
 DeviceQueue* Placement::NextGpu() const {
-  return queues_.size() == 1 ? nullptr : queues_[1 + turn_++ % (queues_.size() - 1)].get();
+  const size_t first = turn_++;
+  for (size_t i = 0; i < gpus().size(); ++i) {
+    DeviceQueue* gpu = gpus()[(first + i) % gpus().size()].get();
+    if (gpu->health().ok()) return gpu;
+  }
+  return nullptr;
+}
+
+int Placement::WorkingGpus() const {
+  return static_cast<int>(
+      std::ranges::count_if(gpus(), [](const auto& gpu) { return gpu->health().ok(); }));
 }
 
 absl::Status Placement::NoGpu() const {
+  const absl::Status cause = gpus().empty() ? no_gpu_ : gpus().back()->health();
   return absl::FailedPreconditionError(
-      absl::StrCat("the request asks for CUDA, but ", no_gpu_.message()));
+      absl::StrCat("the request asks for CUDA, but ", cause.message()));
 }
 
 void Placement::LogDevices() const {

@@ -12,23 +12,27 @@
 
 namespace lanewise::server {
 
-// Thread-safe.
+// Thread-safe. A GPU that is lost is never chosen again.
 class Placement {
  public:
-  // The first back end is the CPU's. `preferred` stands in where a request names no device.
-  // `no_gpu` says why there is none, if so.
-  Placement(std::vector<std::unique_ptr<Backend>> backends, std::optional<DeviceKind> preferred,
-            absl::Status no_gpu);
+  // The first back end is the CPU's. With `prefer_gpu`, a request that names no device runs on a
+  // GPU while there is one. `no_gpu` says why there is none, if so.
+  Placement(std::vector<std::unique_ptr<Backend>> backends, bool prefer_gpu, absl::Status no_gpu);
+  ~Placement();
 
   // The device of the wanted kind, or of any, that would finish `job` first. Where the choice is
   // free, a GPU whose kernel is not compiled yet is passed over while it compiles.
   absl::StatusOr<DeviceQueue*> Choose(Job& job, std::optional<DeviceKind> wanted) const;
 
-  // Whether a job that was chosen for so may run on the CPU instead.
-  bool IsFree(std::optional<DeviceKind> wanted) const { return !wanted && !preferred_; }
+  // Where a job that was placed on `queue` runs if that fails it; null if nowhere.
+  DeviceQueue* FallbackOf(const DeviceQueue& queue, std::optional<DeviceKind> wanted) const {
+    return wanted || &queue == &cpu() ? nullptr : &cpu();
+  }
 
-  // Each GPU in turn; null if there is none.
+  // Each working GPU in turn; null if there is none.
   DeviceQueue* NextGpu() const;
+  int WorkingGpus() const;
+  bool PrefersGpu() const { return prefer_gpu_; }
 
   // The failure of a request for CUDA where there is none.
   absl::Status NoGpu() const;
@@ -38,10 +42,11 @@ class Placement {
 
   DeviceQueue& cpu() const { return *queues_.front(); }
   absl::Span<const std::unique_ptr<DeviceQueue>> queues() const { return queues_; }
+  absl::Span<const std::unique_ptr<DeviceQueue>> gpus() const { return queues().subspan(1); }
 
  private:
   std::vector<std::unique_ptr<DeviceQueue>> queues_;
-  const std::optional<DeviceKind> preferred_;
+  const bool prefer_gpu_;
   const absl::Status no_gpu_;
   mutable std::atomic<size_t> turn_ = 0;
 };

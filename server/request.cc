@@ -57,6 +57,11 @@ absl::StatusOr<std::optional<DeviceKind>> WantedDevice(v1::Device device) {
   return static_cast<DeviceKind>(device);
 }
 
+size_t ProgramBytes(const expr::Plan& plan) {
+  constexpr size_t kUncounted = 16 << 10;
+  return plan.program->bytes > kUncounted ? plan.program->bytes : 0;
+}
+
 size_t ReplyBytes(absl::Span<const TensorSpec> outputs, bool typed) {
   size_t bytes = 0;
   for (const TensorSpec& output : outputs) {

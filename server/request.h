@@ -13,9 +13,6 @@
 
 namespace lanewise::server {
 
-// How long a client should wait after UNAVAILABLE.
-inline constexpr int kPushbackMillis = 50;
-
 struct Input {
   std::string_view name;
   TensorSpec spec;
@@ -38,6 +35,10 @@ absl::StatusOr<expr::Plan> PlanOf(expr::Compiler& compiler, const v1::EvaluateRe
 
 // Nothing if the server is to choose.
 absl::StatusOr<std::optional<DeviceKind>> WantedDevice(v1::Device device);
+
+// What a request holds besides its tensors, where that is much: a short text can compile to a
+// program that is a hundred times its size.
+size_t ProgramBytes(const expr::Plan& plan);
 
 // The most that the elements take in a reply.
 size_t ReplyBytes(absl::Span<const TensorSpec> outputs, bool typed);

@@ -1,154 +1,142 @@
 #include "server/server.h"
 
 #include <algorithm>
-#include <chrono>
-#include <iterator>
 #include <utility>
 
+#include "absl/log/absl_log.h"
 #include "absl/status/status_macros.h"
-#include "grpcpp/ext/proto_server_reflection_plugin.h"
-#include "grpcpp/health_check_service_interface.h"
-#include "grpcpp/security/server_credentials.h"
 #include "grpcpp/server_builder.h"
 #include "kernels/base/resources.h"
-#include "kernels/cpu/backend.h"
 #include "kernels/cpu/scalar.h"
-#include "kernels/cuda/backend.h"
 #include "kernels/tensor/text.h"
+#include "server/standard/reflection.h"
 #include "server/tensor_service.h"
-
-// tcmalloc keeps freed pages until it is told otherwise. Null in a program without it.
-extern "C" [[gnu::weak, gnu::visibility("default")]] void MallocExtension_ReleaseFreeMemory();
+#include "server/transport.h"
 
 namespace lanewise::server {
 namespace {
 
-constexpr auto kTick = std::chrono::milliseconds(100);
-constexpr auto kDrainTime = std::chrono::seconds(20);
-
-// Messages being read take at most the memory limit again, and calls that wait half as much.
+// Were every message as large as it may be, MemoryGuard would step in before these are reached.
 Gate::Options GateOptions(const Options& options, const Limits& limits) {
   const size_t slots = limits.memory_bytes / limits.message_bytes;
   return {.slots = slots,
           .slots_for_one_client = slots / 2,
+          .spare_slots = 2,
           .max_waiting =
               std::clamp<size_t>(limits.memory_bytes / 2 / options.stream_window, 256, 16'384),
+          .max_wait = limits.queue_time,
           .max_read = options.read_timeout};
-}
-
-absl::StatusOr<std::unique_ptr<Placement>> OpenDevices(const Options& options,
-                                                       const Limits& limits) {
-  auto cpu = cpu::MakeBackend({options.cpu_threads, options.cpu_target});
-  ABSL_RETURN_IF_ERROR(InContext("--cpu-target", cpu.status()));
-  std::vector<std::unique_ptr<Backend>> backends;
-  backends.push_back(*std::move(cpu));
-  // Sizes are rounded up by a quarter at most, and small buffers come in slabs.
-  const size_t pinned_bytes = limits.memory_bytes + limits.memory_bytes / 4 + (16 << 20);
-  auto gpus = options.device == "cpu"
-                  ? absl::FailedPreconditionError("the server runs with --device cpu")
-                  : cuda::MakeBackends({pinned_bytes});
-  std::optional<DeviceKind> preferred;
-  if (options.device == "cuda") {
-    ABSL_RETURN_IF_ERROR(InContext("--device cuda", gpus.status()));
-    preferred = DeviceKind::kCuda;
-  }
-  if (gpus.ok()) std::ranges::move(*gpus, std::back_inserter(backends));
-  return std::make_unique<Placement>(std::move(backends), preferred, gpus.status());
-}
-
-void TuneTransport(const Options& options, const Limits& limits, grpc::ServerBuilder& builder) {
-  builder.SetMaxReceiveMessageSize(static_cast<int>(limits.message_bytes));
-  // Otherwise a second server would share the port in silence.
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-  // A window that grows by itself would let calls send whole messages before they pass the gate.
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES,
-                             static_cast<int>(options.stream_window + (4 << 10)));
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_FRAME_SIZE, 4 << 20);
-  // Tracing of calls that nobody looks at takes a share of each.
-  builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
-  // A small compressed message could inflate to the full limit.
-  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
-  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
 }
 
 }  // namespace
 
-Server::Server(const Options& options, const Limits& limits, Address address,
-               std::unique_ptr<Placement> placement)
-    : address_(std::move(address)),
+Server::Server(Options options, const Limits& limits, Address address,
+               std::unique_ptr<Access> access, std::unique_ptr<Placement> placement)
+    : options_(std::move(options)),
+      address_(std::move(address)),
       limits_(limits),
-      gate_(GateOptions(options, limits)),
+      access_(std::move(access)),
+      gate_(GateOptions(options_, limits)),
       compiler_(cpu::EvaluateScalar),
       memory_(limits.memory_bytes),
-      metrics_(memory_),
+      watchdog_(options_.read_timeout),
       placement_(std::move(placement)),
-      engine_{limits_, gate_, compiler_, memory_, *placement_, metrics_},
-      streams_(engine_, options.stream_timeout),
-      service_(MakeTensorService(engine_, streams_)),
-      timekeeper_([this](const std::stop_token& stop) { KeepTime(stop); }) {}
+      health_(*placement_),
+      engine_{limits_, health_,     access_->tokens(), gate_,   compiler_,
+              memory_, *placement_, watchdog_,         metrics_},
+      streams_(engine_, options_.stream_timeout),
+      guard_(engine_, streams_) {}
 
-void Server::KeepTime(const std::stop_token& stop) {
-  constexpr int kTicksBeforeRelease = 50;
-  for (int idle_ticks = 0; !stop.stop_requested(); std::this_thread::sleep_for(kTick)) {
-    gate_.ExpelOverdue();
-    streams_.AbortIdle();
-    idle_ticks = memory_.used() == 0 ? (idle_ticks + 1) % (kTicksBeforeRelease + 1) : 0;
-    if (idle_ticks == kTicksBeforeRelease && MallocExtension_ReleaseFreeMemory != nullptr) {
-      MallocExtension_ReleaseFreeMemory();
-    }
-  }
-}
-
-absl::StatusOr<std::unique_ptr<Server>> Server::Start(const Options& options) {
+absl::StatusOr<std::unique_ptr<Server>> Server::Start(const Options& options, OpenGpus open_gpus) {
   absl::StatusOr<Address> address = Address::Parse(options.listen);
   ABSL_RETURN_IF_ERROR(InContext("--listen", address.status()));
   absl::StatusOr<Address> admin_address = Address::Parse(options.admin_listen);
   ABSL_RETURN_IF_ERROR(InContext("--admin-listen", admin_address.status()));
-  if (!address->IsLocal() && !options.insecure) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("--listen ", address->Text(),
-                     " is beyond loopback, where anyone "
-                     "could call and read the traffic; pass --insecure to allow that"));
-  }
-  const Limits limits(options.memory_limit != 0 ? options.memory_limit
-                                                : AvailableMemoryBytes() / 2);
-  ABSL_ASSIGN_OR_RETURN(auto placement, OpenDevices(options, limits));
+  ABSL_ASSIGN_OR_RETURN(auto access, Access::Open(options, *address));
+  const Limits limits(options.memory_limit != 0 ? options.memory_limit : AvailableMemoryBytes() / 2,
+                      options.max_queue_time);
+  ABSL_ASSIGN_OR_RETURN(auto placement, OpenDevices(options, limits, open_gpus));
   std::unique_ptr<Server> server(
-      new Server(options, limits, *std::move(address), std::move(placement)));
-  ABSL_ASSIGN_OR_RETURN(server->admin_,
-                        Admin::Start(*std::move(admin_address),
-                                     {[self = server.get()] { return self->metrics_.Text(); },
-                                      [self = server.get()] { return self->ready_.load(); }}));
-  ABSL_RETURN_IF_ERROR(server->Listen(options));
+      new Server(options, limits, *std::move(address), std::move(access), std::move(placement)));
+  ABSL_RETURN_IF_ERROR(server->AddServices());
+  ABSL_ASSIGN_OR_RETURN(server->admin_, Admin::Start(*std::move(admin_address), server->engine_));
+  ABSL_RETURN_IF_ERROR(server->Listen());
+  server->StartTickers();
   server->placement_->LogDevices();
   return server;
 }
 
-absl::Status Server::Listen(const Options& options) {
-  grpc::EnableDefaultHealthCheckService(true);
-  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-  grpc::ServerBuilder builder;
-  TuneTransport(options, limits_, builder);
-  builder.AddListeningPort(address_.Text(), grpc::InsecureServerCredentials(), &address_.port);
-  builder.RegisterService(service_.get());
-  grpc_ = builder.BuildAndStart();
-  if (grpc_ == nullptr) {
-    return absl::UnavailableError(
-        absl::StrCat("cannot listen on ", options.listen,
-                     " (--listen): it is in use, or no address of this machine"));
+absl::Status Server::AddServices() {
+  services_.push_back(MakeTensorService(engine_, streams_));
+  std::vector<std::string> names;
+  for (const std::unique_ptr<RawService>& service : services_) names.push_back(service->name());
+  auto health = std::make_unique<HealthService>(engine_, names, 2 * options_.max_connections);
+  health_service_ = health.get();
+  names.insert(names.end(), {health->name(), "grpc.reflection.v1.ServerReflection"});
+  services_.push_back(std::move(health));
+  for (const char* version : {"v1", "v1alpha"}) {
+    services_.push_back(MakeReflectionService(engine_, version, names));
   }
-  grpc_->GetHealthCheckService()->SetServingStatus("lanewise.v1.TensorService", true);
-  ready_ = true;
   return absl::OkStatus();
 }
 
+absl::Status Server::Listen() {
+  grpc::ServerBuilder builder;
+  TuneTransport(options_, limits_, builder);
+  builder.AddListeningPort(address_.Text(), access_->credentials(), &address_.port);
+  for (const std::unique_ptr<RawService>& service : services_) {
+    builder.RegisterService(service.get());
+  }
+  grpc_ = builder.BuildAndStart();
+  if (grpc_ == nullptr) {
+    return absl::UnavailableError(
+        absl::StrCat("cannot listen on ", options_.listen,
+                     " (--listen): it is in use, or no address of this machine"));
+  }
+  health_.Enter(Health::Stage::kServing);
+  return absl::OkStatus();
+}
+
+void Server::StartTickers() {
+  quick_ticker_.emplace(absl::Milliseconds(10), [this] {
+    gate_.ExpelOverdue();
+    watchdog_.CancelOverdue();
+    guard_.Check();
+  });
+  // What may block, on a file system or on the driver.
+  slow_ticker_.emplace(absl::Milliseconds(200), [this] {
+    for (const std::unique_ptr<DeviceQueue>& gpu : placement_->gpus()) gpu->Probe();
+    health_service_->Update();
+    streams_.Review();
+    access_->Reload();
+  });
+}
+
+void Server::TurnUnready() {
+  health_.Enter(Health::Stage::kUnready);
+  health_service_->Update();
+}
+
+// gRPC ends a call that crosses its notice of shutdown with CANCELLED, which clients do not retry.
+// So this first turns calls away itself, until they pause.
+void Server::AwaitLull() const {
+  constexpr int kTries = 5;
+  for (int i = 0; i < kTries; ++i) {
+    const uint64_t refused = metrics_.Calls(absl::StatusCode::kUnavailable);
+    absl::SleepFor(absl::Milliseconds(kPushbackMillis / 2));
+    if (metrics_.Calls(absl::StatusCode::kUnavailable) == refused) return;
+  }
+}
+
 Server::~Server() {
-  ready_ = false;
   if (grpc_ == nullptr) return;
-  grpc_->GetHealthCheckService()->Shutdown();
+  health_.Enter(Health::Stage::kClosed);
+  ABSL_LOG(INFO) << "Stopping, with " << metrics_.calls_in_flight << " calls to finish";
+  health_service_->Stop();
   streams_.Drain();
-  grpc_->Shutdown(std::chrono::system_clock::now() + kDrainTime);
+  AwaitLull();
+  grpc_->Shutdown(absl::ToChronoTime(absl::Now() + options_.drain_timeout));
+  ABSL_LOG(INFO) << "Stopped";
 }
 
 }  // namespace lanewise::server

@@ -1,51 +1,66 @@
 // Puts the server together, and takes it apart in order.
 #pragma once
 
-#include <atomic>
 #include <memory>
-#include <thread>
+#include <optional>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "grpcpp/server.h"
+#include "server/access/access.h"
 #include "server/address.h"
 #include "server/admin.h"
+#include "server/devices.h"
 #include "server/engine.h"
+#include "server/memory_guard.h"
 #include "server/options.h"
+#include "server/standard/health_service.h"
 #include "server/stream/streams.h"
+#include "server/ticker.h"
 
 namespace lanewise::server {
 
 class Server {
  public:
   // Returns once it serves.
-  static absl::StatusOr<std::unique_ptr<Server>> Start(const Options& options);
+  static absl::StatusOr<std::unique_ptr<Server>> Start(const Options& options, OpenGpus open_gpus);
 
-  // Turns unready, and finishes the calls that it has accepted.
+  // Takes no more calls, and finishes those that it has accepted.
   ~Server();
+
+  // Tells load balancers to look elsewhere, but goes on serving.
+  void TurnUnready();
 
   // With the ports that were bound.
   const Address& address() const { return address_; }
   const Address& admin_address() const { return admin_->address(); }
 
  private:
-  Server(const Options& options, const Limits& limits, Address address,
+  Server(Options options, const Limits& limits, Address address, std::unique_ptr<Access> access,
          std::unique_ptr<Placement> placement);
-  absl::Status Listen(const Options& options);
-  // Ends what has waited too long, and returns an idle server's memory to the system.
-  void KeepTime(const std::stop_token& stop);
+  absl::Status AddServices();
+  absl::Status Listen();
+  void StartTickers();
+  void AwaitLull() const;
 
+  const Options options_;
   Address address_;
   const Limits limits_;
+  const std::unique_ptr<Access> access_;
   Gate gate_;
   expr::Compiler compiler_;
   MemoryBudget memory_;
+  Watchdog watchdog_;
   Metrics metrics_;
   const std::unique_ptr<Placement> placement_;
+  Health health_;
   const Engine engine_;
   Streams streams_;
-  const std::unique_ptr<grpc::Service> service_;
-  std::atomic<bool> ready_ = false;
-  std::jthread timekeeper_;
+  MemoryGuard guard_;
+  std::vector<std::unique_ptr<RawService>> services_;
+  HealthService* health_service_ = nullptr;  // One of those.
+  std::optional<Ticker> quick_ticker_;
+  std::optional<Ticker> slow_ticker_;
   std::unique_ptr<Admin> admin_;
   std::unique_ptr<grpc::Server> grpc_;
 };

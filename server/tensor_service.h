@@ -3,13 +3,13 @@
 
 #include <memory>
 
-#include "grpcpp/impl/service_type.h"
 #include "server/engine.h"
+#include "server/raw_service.h"
 #include "server/stream/streams.h"
 
 namespace lanewise::server {
 
 // The arguments outlive the service.
-std::unique_ptr<grpc::Service> MakeTensorService(const Engine& engine, Streams& streams);
+std::unique_ptr<RawService> MakeTensorService(const Engine& engine, Streams& streams);
 
 }  // namespace lanewise::server

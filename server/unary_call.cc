@@ -2,51 +2,50 @@
 
 #include <utility>
 
-#include "absl/hash/hash.h"
-#include "proto/status.h"
 #include "server/codec.h"
-#include "server/request.h"
 
 namespace lanewise::server {
 
 UnaryCall::UnaryCall(const Engine& engine, grpc::CallbackServerContext& context)
-    : engine_(engine), context_(context) {
+    : Call(engine, context) {
   if (context.deadline() != std::chrono::system_clock::time_point::max()) {
     interest_.deadline = absl::FromChrono(context.deadline());
   }
 }
 
 RawReactor* UnaryCall::Start() {
-  engine_.gate.Enter(*this, absl::HashOf(context_.peer()));
+  if (IsOpenToAll()) {
+    Handle(request_, nullptr);
+  } else if (const absl::Status access = CheckAccess(); !access.ok()) {
+    Fail(access);
+  } else {
+    engine().gate.Enter(*this, Client());
+  }
   return this;
 }
 
 void UnaryCall::OnReadDone(bool ok) {
-  Gate::Slot slot = engine_.gate.EndRead(*this);
+  // An upload that was given up counts as large.
+  Gate::Slot slot = engine().gate.EndRead(*this, ok ? request_.Length() : SIZE_MAX);
   if (slot == nullptr) return;
+  engine().metrics.received_bytes += request_.Length();
   if (ok) return Handle(request_, std::move(slot));
-  Fail(context_.IsCancelled() ? absl::CancelledError("the request was cancelled")
-                              : absl::InvalidArgumentError("the call has no request"));
+  Fail(context().IsCancelled() ? absl::CancelledError("the request was cancelled")
+                               : absl::InvalidArgumentError("the call has no request"));
 }
 
 void UnaryCall::Succeed(const google::protobuf::Message& reply, MemoryBudget::Grant memory) {
+  grpc::ByteBuffer encoded;
+  const absl::Status status = Encode(reply, encoded);
+  status.ok() ? Succeed(encoded, std::move(memory)) : Fail(status);
+}
+
+void UnaryCall::Succeed(grpc::ByteBuffer& encoded, MemoryBudget::Grant memory) {
   memory_ = std::move(memory);
-  const absl::Status encoded = Encode(reply, reply_);
-  if (!encoded.ok()) return Fail(encoded);
-  StartWriteAndFinish(&reply_, {}, Conclude(engine_.metrics, context_, absl::OkStatus()));
-}
-
-void UnaryCall::Fail(const absl::Status& status) {
-  Finish(Conclude(engine_.metrics, context_, status));
-}
-
-grpc::Status Conclude(Metrics& metrics, grpc::CallbackServerContext& context,
-                      const absl::Status& status) {
-  if (absl::IsUnavailable(status)) {
-    context.AddTrailingMetadata("grpc-retry-pushback-ms", absl::StrCat(kPushbackMillis));
-  }
-  metrics.CountCall(status.code());
-  return ToGrpc(status);
+  reply_.Swap(&encoded);
+  engine().metrics.sent_bytes += reply_.Length();
+  LimitTime();
+  StartWriteAndFinish(&reply_, {}, Conclude(absl::OkStatus()));
 }
 
 }  // namespace lanewise::server

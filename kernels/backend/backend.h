@@ -1,6 +1,7 @@
 // What the CPU pool and each GPU offer: they allocate, copy and launch.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -12,6 +13,7 @@
 #include "absl/functional/any_invocable.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "kernels/base/lru_cache.h"
 #include "kernels/expr/plan.h"
 #include "kernels/tensor/tensor.h"
 
@@ -20,6 +22,8 @@ namespace lanewise {
 // One evaluation. While a back end has it, its owner keeps it alive and leaves it alone.
 struct Job {
   bool IsCancelled() const { return cancelled != nullptr && *cancelled; }
+  // Whether any of its tensors is in a GPU's memory.
+  bool IsResident() const { return std::ranges::any_of(buffers, &Buffer::IsOnGpu); }
 
   expr::Plan plan;
   // For the plan's inputs, then its outputs: in host memory, or resident on the back end.
@@ -41,6 +45,22 @@ struct DeviceInfo {
   // How many launches run side by side.
   int workers = 1;
   uint64_t memory_bytes = 0;
+  // The most work that counts as a short job, which never waits for a long one.
+  absl::Duration longest_short;
+  // How many short and long launches it can use at once.
+  int short_launches = 1;
+  int long_launches = 1;
+  // Whether a short launch runs on the thread that starts it.
+  bool borrows_caller = false;
+};
+
+// What a GPU's back end holds now.
+struct Usage {
+  size_t resident_bytes = 0;
+  size_t resident_limit = 0;
+  // These two are shared with other GPUs.
+  size_t pinned_bytes = 0;
+  CacheCounts kernels;
 };
 
 struct Estimate {
@@ -59,6 +79,10 @@ class Backend {
   virtual ~Backend() = default;
 
   virtual const DeviceInfo& info() const = 0;
+  virtual Usage usage() const { return {}; }
+
+  // Asks the device whether it works. One that has failed this stays failed.
+  virtual absl::Status Probe() { return absl::OkStatus(); }
 
   // Host memory that launches reach without another copy. UNAVAILABLE if there is none left.
   virtual absl::StatusOr<Buffer> AllocateHost(size_t bytes) = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -9,6 +10,12 @@
 #include "absl/container/linked_hash_map.h"
 
 namespace lanewise {
+
+struct CacheCounts {
+  size_t entries = 0;
+  uint64_t hits = 0;
+  uint64_t misses = 0;
+};
 
 // Not thread-safe.
 template <class Value>
@@ -19,6 +26,7 @@ class LruCache {
   // Null if there is none. The pointer lasts until the next Insert.
   const Value* Find(std::string_view key) {
     const auto found = entries_.find(key);
+    ++(found == entries_.end() ? misses_ : hits_);
     if (found == entries_.end()) return nullptr;
     entries_.splice(entries_.end(), entries_, found);
     return &found->second.value;
@@ -34,7 +42,7 @@ class LruCache {
     }
   }
 
-  size_t size() const { return entries_.size(); }
+  CacheCounts counts() const { return {entries_.size(), hits_, misses_}; }
 
  private:
   struct Entry {
@@ -44,6 +52,8 @@ class LruCache {
 
   const size_t capacity_;
   size_t weight_ = 0;
+  uint64_t hits_ = 0;
+  uint64_t misses_ = 0;
   absl::linked_hash_map<std::string, Entry> entries_;  // The oldest first.
 };
 

@@ -19,7 +19,14 @@ class CpuBackend final : public Backend {
  public:
   CpuBackend(const Target& target, int threads)
       : target_(target),
-        info_{DeviceKind::kCpu, std::string(target.name()), threads},
+        info_{.kind = DeviceKind::kCpu,
+              .name = std::string(target.name()),
+              .workers = threads,
+              .longest_short = kSliceTime,
+              .short_launches = threads,
+              // They take turns in slices, so a new one starts even while others run.
+              .long_launches = 4 * threads,
+              .borrows_caller = true},
         pool_("lanewise-cpu", threads) {}
 
   const DeviceInfo& info() const override { return info_; }

@@ -24,12 +24,10 @@ double Nanoseconds(const Target& target, const expr::PassPlan& planned) {
 
 // The job's buffers, and its temporaries.
 absl::StatusOr<Slots> SlotsOf(const Job& job) {
-  Slots slots = job.buffers;
-  for (const Buffer& buffer : slots) {
-    if (buffer.location().kind == Location::Kind::kDevice) {
-      return absl::InvalidArgumentError("the CPU cannot reach a tensor in GPU memory");
-    }
+  if (job.IsResident()) {
+    return absl::InvalidArgumentError("the CPU cannot reach a tensor in GPU memory");
   }
+  Slots slots = job.buffers;
   for (const TensorSpec& spec : job.plan.temporaries()) {
     ABSL_ASSIGN_OR_RETURN(slots.emplace_back(), Buffer::OnHost(spec.bytes()));
   }

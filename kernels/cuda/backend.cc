@@ -19,22 +19,23 @@ constexpr int kStreams = 4;
 
 // What GPUs have in common.
 struct Shared {
+  size_t device_bytes;
   std::shared_ptr<PinnedPool> pinned;
   std::map<int, std::shared_ptr<KernelCache>> kernels;  // By architecture.
 };
-
-bool IsResident(const Job& job) {
-  return std::ranges::any_of(job.buffers, [](const Buffer& buffer) {
-    return buffer.location().kind == Location::Kind::kDevice;
-  });
-}
 
 class CudaBackend final : public Backend {
  public:
   CudaBackend(int gpu, const cudaDeviceProp& properties, std::shared_ptr<KernelCache> kernels,
               std::shared_ptr<PinnedPool> pinned, std::shared_ptr<DevicePool> device)
       : gpu_(gpu),
-        info_{DeviceKind::kCuda, properties.name, kStreams, properties.totalGlobalMem},
+        info_{.kind = DeviceKind::kCuda,
+              .name = properties.name,
+              .workers = kStreams,
+              .memory_bytes = properties.totalGlobalMem,
+              .longest_short = absl::Microseconds(800),
+              .short_launches = kStreams / 2,
+              .long_launches = kStreams / 2},
         // About 128 lanes at 1.5 GHz each.
         instructions_per_nanosecond_(properties.multiProcessorCount * 190.0),
         pinned_(std::move(pinned)),
@@ -43,6 +44,18 @@ class CudaBackend final : public Backend {
         streams_("lanewise-cuda", kStreams) {}
 
   const DeviceInfo& info() const override { return info_; }
+
+  Usage usage() const override {
+    return {device_->budget().used(), device_->budget().limit(), pinned_->HeldBytes(),
+            kernels_->Counts()};
+  }
+
+  // After a fatal error every call gives that error, until the process ends.
+  absl::Status Probe() override {
+    ABSL_RETURN_IF_ERROR(Check(cudaSetDevice(gpu_)));
+    const cudaError_t error = cudaStreamSynchronize(cudaStreamPerThread);
+    return error == cudaErrorMemoryAllocation ? absl::OkStatus() : Check(error);
+  }
 
   absl::StatusOr<Buffer> AllocateHost(size_t bytes) override { return pinned_->Allocate(bytes); }
 
@@ -77,7 +90,7 @@ class CudaBackend final : public Backend {
   bool TryPrepare(Job& job) override {
     auto code = std::make_shared<JobCode>();
     for (const expr::PassPlan& planned : job.plan.passes) {
-      const KernelShape shape(planned, IsResident(job));
+      const KernelShape shape(planned, job.IsResident());
       code->push_back(kernels_->Find(*planned.pass, shape));
       if (code->back() == nullptr) kernels_->Get(*planned.pass, shape, nullptr);
     }
@@ -106,7 +119,7 @@ class CudaBackend final : public Backend {
       return std::move(prepared)(absl::OkStatus());
     }
     const expr::PassPlan& planned = job.plan.passes[code->size()];
-    kernels_->Get(*planned.pass, KernelShape(planned, IsResident(job)),
+    kernels_->Get(*planned.pass, KernelShape(planned, job.IsResident()),
                   [this, &job, code,
                    prepared = std::move(prepared)](const KernelCache::Result& kernel) mutable {
                     if (!kernel.ok()) return std::move(prepared)(kernel.status());
@@ -131,9 +144,8 @@ absl::StatusOr<std::unique_ptr<Backend>> MakeBackend(int gpu, Shared& shared) {
   ABSL_RETURN_IF_ERROR(CheckNvrtc(architecture));
   ABSL_RETURN_IF_ERROR(Check(cudaSetDevice(gpu)));
   // The rest is for the context and the kernels.
-  constexpr size_t kGranule = 32 << 20;
-  ABSL_ASSIGN_OR_RETURN(
-      auto device, DevicePool::Make(gpu, properties.totalGlobalMem / 10 * 9 / kGranule * kGranule));
+  const size_t most = properties.totalGlobalMem / 10 * 9;
+  ABSL_ASSIGN_OR_RETURN(auto device, DevicePool::Make(gpu, std::min(shared.device_bytes, most)));
   std::shared_ptr<KernelCache>& kernels = shared.kernels[architecture];
   if (kernels == nullptr) kernels = std::make_shared<KernelCache>(gpu, architecture);
   return std::make_unique<CudaBackend>(gpu, properties, kernels, shared.pinned, std::move(device));
@@ -148,7 +160,7 @@ absl::StatusOr<std::vector<std::unique_ptr<Backend>>> MakeBackends(const Options
   }
   int count = 0;
   absl::Status failure = Check(cudaGetDeviceCount(&count));
-  Shared shared{std::make_shared<PinnedPool>(options.pinned_bytes)};
+  Shared shared{options.device_bytes, std::make_shared<PinnedPool>(options.pinned_bytes)};
   std::vector<std::unique_ptr<Backend>> backends;
   for (int gpu = 0; gpu < count; ++gpu) {
     absl::StatusOr<std::unique_ptr<Backend>> backend = MakeBackend(gpu, shared);

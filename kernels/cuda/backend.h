@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -13,6 +14,8 @@ namespace lanewise::cuda {
 struct Options {
   // For all GPUs together.
   size_t pinned_bytes = size_t{4} << 30;
+  // For tensors on each GPU. They never take more than nine tenths of its memory.
+  size_t device_bytes = SIZE_MAX;
 };
 
 // One for each visible GPU that works; the log says why another does not. With none, it fails with

@@ -49,7 +49,7 @@ absl::Status Place(int gpu, DevicePool& device, Placed& placed) {
   placed.slots.resize(plan.slots.size());
   for (size_t i = 0; i < plan.slots.size(); ++i) {
     const Location location = placed.slots[i].location();
-    if (location.kind == Location::Kind::kDevice) {
+    if (placed.slots[i].IsOnGpu()) {
       if (location.gpu != gpu) return absl::InvalidArgumentError("a tensor is on another GPU");
       continue;
     }

@@ -1,9 +1,12 @@
 #include "kernels/cuda/kernel_cache.h"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "absl/status/status_macros.h"
+#include "absl/time/clock.h"
 #include "kernels/base/resources.h"
 #include "kernels/cuda/check.h"
 #include "kernels/cuda/codegen.h"
@@ -16,13 +19,14 @@ constexpr size_t kCacheBytes = 128 << 20;
 // The least that an entry counts for, which also bounds the count of loaded kernels.
 constexpr size_t kEntryBytes = 64 << 10;
 constexpr size_t kMaxPendingCompiles = 64;
+constexpr absl::Duration kLongestCompile = absl::Seconds(60);
 
 std::string KeyOf(const expr::Pass& pass, const KernelShape& shape) {
   return shape.Key() + pass.structure;
 }
 
 KernelCache::Result Build(int gpu, int architecture, const expr::Pass& pass,
-                          const KernelShape& shape, size_t& bytes) {
+                          const KernelShape& shape, GiveUp give_up, size_t& bytes) {
   Kernel kernel{shape, SegmentLayout(pass, shape)};
   if (kernel.layout.capacity == 0) {
     return absl::ResourceExhaustedError(
@@ -30,7 +34,7 @@ KernelCache::Result Build(int gpu, int architecture, const expr::Pass& pass,
         "kernel");
   }
   ABSL_ASSIGN_OR_RETURN(const std::string cubin,
-                        CompileToCubin(KernelSource(pass, shape), architecture));
+                        CompileToCubin(KernelSource(pass, shape), architecture, give_up));
   bytes += cubin.size();
   ABSL_RETURN_IF_ERROR(Check(cudaSetDevice(gpu)));
   cudaLibrary_t library = nullptr;
@@ -59,6 +63,11 @@ std::shared_ptr<const Kernel> KernelCache::Find(const expr::Pass& pass, const Ke
   return cached == nullptr ? nullptr : cached->value_or(nullptr);
 }
 
+CacheCounts KernelCache::Counts() {
+  const Lock lock(mutex_);
+  return kernels_.counts();
+}
+
 void KernelCache::Get(const expr::Pass& pass, const KernelShape& shape, Waiter waiter) {
   const std::string key = KeyOf(pass, shape);
   Result result = absl::UnavailableError("too many CUDA kernels are being compiled");
@@ -66,7 +75,9 @@ void KernelCache::Get(const expr::Pass& pass, const KernelShape& shape, Waiter w
     const Lock lock(mutex_);
     if (const Result* cached = kernels_.Find(key)) {
       result = *cached;
-    } else if (compiling_.contains(key) || compiling_.size() < kMaxPendingCompiles) {
+    } else if (compiling_.contains(key) ||
+               compiling_.size() <
+                   (waiter ? kMaxPendingCompiles : static_cast<size_t>(pool_.size()))) {
       const auto [entry, is_new] = compiling_.try_emplace(key);
       if (waiter) entry->second.push_back(std::move(waiter));
       if (is_new) {
@@ -81,7 +92,12 @@ void KernelCache::Get(const expr::Pass& pass, const KernelShape& shape, Waiter w
 void KernelCache::Compile(const std::string& key, const expr::Pass& pass,
                           const KernelShape& shape) {
   size_t bytes = kEntryBytes + key.size();
-  const Result result = Build(gpu_, architecture_, pass, shape, bytes);
+  // On Linux this is the thread's priority: requests come before compiles.
+  setpriority(PRIO_PROCESS, 0, 10);
+  const auto give_up = [this, end = absl::Now() + kLongestCompile] {
+    return stopping_ || absl::Now() > end;
+  };
+  const Result result = Build(gpu_, architecture_, pass, shape, give_up, bytes);
   std::vector<Waiter> waiters;
   {
     const Lock lock(mutex_);

@@ -3,6 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <vector>
@@ -33,15 +34,20 @@ class KernelCache {
 
   // `gpu` is any of that architecture.
   KernelCache(int gpu, int architecture);
+  // Gives up the compiles that are under way.
+  ~KernelCache() { stopping_ = true; }
 
   // Calls `waiter`, if there is one, here or on a compile thread. Gives UNAVAILABLE if too many
-  // compiles wait already. A failure to compile is remembered.
+  // compiles wait already; most places are kept for those with a waiter. A failure to compile, or
+  // to do so within the time limit, is remembered.
   void Get(const expr::Pass& pass, const KernelShape& shape, Waiter waiter)
       ABSL_LOCKS_EXCLUDED(mutex_);
 
   // The kernel if it is compiled, else null.
   std::shared_ptr<const Kernel> Find(const expr::Pass& pass, const KernelShape& shape)
       ABSL_LOCKS_EXCLUDED(mutex_);
+
+  CacheCounts Counts() ABSL_LOCKS_EXCLUDED(mutex_);
 
  private:
   void Compile(const std::string& key, const expr::Pass& pass, const KernelShape& shape)
@@ -52,6 +58,7 @@ class KernelCache {
   Mutex mutex_;
   LruCache<Result> kernels_ ABSL_GUARDED_BY(mutex_);
   absl::flat_hash_map<std::string, std::vector<Waiter>> compiling_ ABSL_GUARDED_BY(mutex_);
+  std::atomic<bool> stopping_ = false;
   ThreadPool pool_;
 };
 

@@ -45,6 +45,11 @@ absl::StatusOr<Buffer> PinnedPool::Allocate(size_t bytes) {
   return Buffer({std::move(slab), start}, bytes, kPinned);
 }
 
+size_t PinnedPool::HeldBytes() {
+  const Lock lock(mutex_);
+  return used_bytes_ + idle_bytes_;
+}
+
 absl::StatusOr<std::shared_ptr<std::byte>> PinnedPool::TakeBlock(size_t size) {
   ABSL_ASSIGN_OR_RETURN(void* block, Reserve(size));
   if (block == nullptr) {
@@ -101,26 +106,28 @@ absl::StatusOr<std::shared_ptr<DevicePool>> DevicePool::Make(int gpu, size_t lim
   cudaMemPoolProps properties = {};
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location = {cudaMemLocationTypeDevice, gpu};
-  properties.maxSize = limit;
   cudaMemPool_t handle = nullptr;
   ABSL_RETURN_IF_ERROR(Check(cudaMemPoolCreate(&handle, &properties)));
-  auto pool = std::make_shared<DevicePool>(gpu, handle);
-  uint64_t kept = kIdleBytes;
+  auto pool = std::make_shared<DevicePool>(gpu, handle, limit);
+  uint64_t kept = std::min(kIdleBytes, limit);
   ABSL_RETURN_IF_ERROR(
       Check(cudaMemPoolSetAttribute(handle, cudaMemPoolAttrReleaseThreshold, &kept)));
   return pool;
 }
 
 absl::StatusOr<Buffer> DevicePool::Allocate(size_t bytes) {
+  ABSL_ASSIGN_OR_RETURN(MemoryBudget::Grant grant, budget_.Reserve(bytes));
   ABSL_RETURN_IF_ERROR(Check(cudaSetDevice(gpu_)));
   void* block = nullptr;
   ABSL_RETURN_IF_ERROR(Check(
       cudaMallocFromPoolAsync(&block, std::max<size_t>(bytes, 1), pool_, cudaStreamPerThread)));
-  const auto free = [pool = shared_from_this()](std::byte* freed) {
+  auto free = [pool = shared_from_this(), grant = std::move(grant)](std::byte* freed) mutable {
     cudaSetDevice(pool->gpu_);
     cudaFreeAsync(freed, cudaStreamPerThread);
+    grant.ShrinkTo(0);
   };
-  return Buffer({static_cast<std::byte*>(block), free}, bytes, {Location::Kind::kDevice, gpu_});
+  return Buffer({static_cast<std::byte*>(block), std::move(free)}, bytes,
+                {Location::Kind::kDevice, gpu_});
 }
 
 }  // namespace lanewise::cuda

@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
+#include "kernels/base/memory_budget.h"
 #include "kernels/base/mutex.h"
 #include "kernels/tensor/tensor.h"
 
@@ -22,6 +23,9 @@ class PinnedPool : public std::enable_shared_from_this<PinnedPool> {
 
   // UNAVAILABLE if it would take the pool beyond its limit.
   absl::StatusOr<Buffer> Allocate(size_t bytes) ABSL_LOCKS_EXCLUDED(slab_mutex_, mutex_);
+
+  // In use or idle.
+  size_t HeldBytes() ABSL_LOCKS_EXCLUDED(mutex_);
 
  private:
   absl::StatusOr<std::shared_ptr<std::byte>> TakeBlock(size_t size) ABSL_LOCKS_EXCLUDED(mutex_);
@@ -45,16 +49,20 @@ class DevicePool : public std::enable_shared_from_this<DevicePool> {
  public:
   static absl::StatusOr<std::shared_ptr<DevicePool>> Make(int gpu, size_t limit);
 
-  DevicePool(int gpu, cudaMemPool_t pool) : gpu_(gpu), pool_(pool) {}
+  DevicePool(int gpu, cudaMemPool_t pool, size_t limit)
+      : gpu_(gpu), pool_(pool), budget_(limit, "GPU memory") {}
   ~DevicePool() { cudaMemPoolDestroy(pool_); }
 
   // Valid at once for work on this thread's stream, and elsewhere once that has been waited for. No
-  // work may use the buffer after it is freed.
+  // work may use the buffer after it is freed. Fails beyond the limit as MemoryBudget does.
   absl::StatusOr<Buffer> Allocate(size_t bytes);
+
+  const MemoryBudget& budget() const { return budget_; }
 
  private:
   const int gpu_;
   cudaMemPool_t pool_;
+  MemoryBudget budget_;
 };
 
 }  // namespace lanewise::cuda

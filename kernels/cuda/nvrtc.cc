@@ -72,19 +72,28 @@ absl::Status CheckNvrtc(int architecture) {
       absl::StrCat("NVRTC does not compile for sm_", architecture));
 }
 
-absl::StatusOr<std::string> CompileToCubin(const std::string& source, int architecture) {
+absl::StatusOr<std::string> CompileToCubin(const std::string& source, int architecture,
+                                           GiveUp give_up) {
   ABSL_RETURN_IF_ERROR(Library().status());
   nvrtcProgram program = nullptr;
   ABSL_RETURN_IF_ERROR(CheckResult(LANEWISE_NVRTC(nvrtcCreateProgram)(
       &program, source.c_str(), "kernel.cu", std::size(kHeaderNames), kHeaderTexts, kHeaderNames)));
   const absl::Cleanup destroy = [&] { LANEWISE_NVRTC(nvrtcDestroyProgram)(&program); };
 
+  const auto ask = [](void* function, void* /*unused*/) {
+    return (*static_cast<GiveUp*>(function))() ? 1 : 0;
+  };
+  ABSL_RETURN_IF_ERROR(CheckResult(LANEWISE_NVRTC(nvrtcSetFlowCallback)(program, ask, &give_up)));
   const std::string target = absl::StrCat("-arch=sm_", architecture);
   // No contraction, no flush to zero, and exact division and roots: the same bits as on the CPU.
   const std::array options = {target.c_str(), "-std=c++20", "-default-device", "-minimal",
                               "-fmad=false",  "-ftz=false", "-prec-div=true",  "-prec-sqrt=true"};
   if (LANEWISE_NVRTC(nvrtcCompileProgram)(program, options.size(), options.data()) !=
       NVRTC_SUCCESS) {
+    if (give_up()) {
+      return absl::ResourceExhaustedError(
+          "the expression is over the limit on the time to compile a CUDA kernel");
+    }
     return absl::InternalError("a CUDA kernel did not compile: " + LogOf(program));
   }
   size_t size = 0;

@@ -64,6 +64,7 @@ absl::StatusOr<Program> Build(std::string_view text, const Signature& signature,
                   .nodes = std::move(typed.nodes),
                   .input_count = signature.inputs.size()};
   ABSL_RETURN_IF_ERROR(Lower(typed.outputs, program));
+  program.bytes = text.size() + program.nodes.capacity() * sizeof(Node) + BytesOf(program.passes);
   return program;
 }
 
@@ -79,8 +80,7 @@ absl::StatusOr<std::shared_ptr<const Program>> Compiler::Compile(std::string_vie
   }
   ABSL_ASSIGN_OR_RETURN(Program built, Build(text, signature, evaluate_));
   auto program = std::make_shared<const Program>(std::move(built));
-  const size_t bytes =
-      2 * key.size() + program->nodes.capacity() * sizeof(Node) + BytesOf(program->passes);
+  const size_t bytes = key.size() + program->bytes;
   const Lock lock(mutex_);
   cache_.Insert(std::move(key), program, bytes);
   return program;

@@ -28,6 +28,11 @@ class Compiler {
                                                          const Signature& signature)
       ABSL_LOCKS_EXCLUDED(mutex_);
 
+  CacheCounts counts() ABSL_LOCKS_EXCLUDED(mutex_) {
+    const Lock lock(mutex_);
+    return cache_.counts();
+  }
+
  private:
   const ScalarEvaluator evaluate_;
   Mutex mutex_;

@@ -98,6 +98,7 @@ struct Program {
   size_t input_count = 0;
   size_t output_count = 0;
   std::vector<Pass> passes;  // In the order that they run.
+  size_t bytes = 0;          // About the memory that it holds.
 };
 
 }  // namespace lanewise::expr

@@ -40,6 +40,7 @@ class Buffer {
   std::byte* data() const { return memory_.get(); }
   size_t size() const { return size_; }
   Location location() const { return location_; }
+  bool IsOnGpu() const { return location_.kind == Location::Kind::kDevice; }
 
  private:
   std::shared_ptr<std::byte> memory_;

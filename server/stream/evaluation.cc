@@ -20,7 +20,7 @@ absl::Status Evaluation::AddChunk(std::string_view input, absl::Cord data) {
   if (source == sources_.end() || !source->chunked) return Operation::AddChunk(input, {});
   const absl::StatusOr<size_t> offset = source->arrival.Accept(data.size());
   ABSL_RETURN_IF_ERROR(InInput(input, offset.status()));
-  if (!source->cut) return CopyInto(queue_->backend(), std::move(data), source->whole, *offset);
+  if (!source->cut) return CopyInto(*site_.queue, std::move(data), source->whole, *offset);
   // A small chunk would keep the whole block alive that it was received in.
   constexpr size_t kSmallChunk = 16 << 10;
   data.size() < kSmallChunk ? source->pending.Append(std::string(data))
@@ -52,25 +52,25 @@ absl::Status Evaluation::Advance() {
 }
 
 absl::Status Evaluation::RunNext() {
-  Backend& backend = queue_->backend();
+  const DeviceQueue& queue = *site_.queue;
   Job job{NextPlan()};
   for (size_t i = 0; i < sources_.size(); ++i) {
     Source& source = sources_[i];
     Buffer& buffer = job.buffers.emplace_back(source.whole);
     if (!source.cut) continue;
     const size_t bytes = job.plan.slots[i].bytes();
-    ABSL_ASSIGN_OR_RETURN(buffer, backend.AllocateHost(bytes));
-    ABSL_RETURN_IF_ERROR(CopyInto(backend, source.pending.Subcord(0, bytes), buffer, 0));
+    ABSL_ASSIGN_OR_RETURN(buffer, queue.AllocateHost(bytes));
+    ABSL_RETURN_IF_ERROR(CopyInto(queue, source.pending.Subcord(0, bytes), buffer, 0));
     source.pending.RemovePrefix(bytes);
   }
   for (const TensorSpec& spec : job.plan.outputs()) {
     ABSL_ASSIGN_OR_RETURN(job.buffers.emplace_back(), keep_.empty()
-                                                          ? backend.AllocateHost(spec.bytes())
-                                                          : backend.AllocateResident(spec.bytes()));
+                                                          ? queue.AllocateHost(spec.bytes())
+                                                          : site_.AllocateResident(spec.bytes()));
   }
   next_element_ += job.plan.outputs()[0].elements();
   all_started_ = next_element_ == plan_.outputs()[0].elements();
-  host_.Run(*queue_, std::move(job),
+  host_.Run(site_, std::move(job),
             [this, &piece = pieces_.emplace_back()](Job& done, const Execution& execution) {
               Finish(piece, done, execution);
             });

@@ -27,6 +27,8 @@ class Evaluation final : public Operation {
  private:
   // Where an input's elements come from.
   struct Source {
+    bool IsOnGpu() const { return kept != nullptr && kept->IsOnGpu(); }
+
     std::string name;
     std::shared_ptr<const Kept> kept;
     bool chunked = false;
@@ -63,7 +65,7 @@ class Evaluation final : public Operation {
   static constexpr size_t kDepth = 3;
 
   StreamHost& host_;
-  DeviceQueue* queue_ = nullptr;
+  Site site_;
   MemoryBudget::Grant memory_;
   // For chunks that have come before their window's turn.
   MemoryBudget::Grant pending_memory_;

@@ -8,13 +8,6 @@
 #include "server/stream/evaluation.h"
 
 namespace lanewise::server {
-namespace {
-
-bool IsOnGpu(const std::shared_ptr<const Kept>& kept) {
-  return kept != nullptr && kept->tensor.buffer.location().kind == Location::Kind::kDevice;
-}
-
-}  // namespace
 
 absl::StatusOr<std::unique_ptr<Operation>> Evaluation::Start(StreamHost& host,
                                                              const v1::StreamEvaluate& message) {
@@ -84,31 +77,32 @@ void Evaluation::ChooseWindows() {
 
 absl::Status Evaluation::ChooseDevice(v1::Device device) {
   ABSL_ASSIGN_OR_RETURN(const std::optional<DeviceKind> wanted, WantedDevice(device));
-  const bool stays = !keep_.empty() || std::ranges::any_of(sources_, IsOnGpu, &Source::kept);
-  const bool kept_on_host = std::ranges::any_of(sources_, [](const Source& source) {
-    return source.kept != nullptr && !IsOnGpu(source.kept);
-  });
+  const bool stays = !keep_.empty() || std::ranges::any_of(sources_, &Source::IsOnGpu);
+  const bool kept_on_host = std::ranges::any_of(
+      sources_, [](const Source& source) { return source.kept != nullptr && !source.IsOnGpu(); });
   Job first{NextPlan()};
   if (stays) {
-    ABSL_ASSIGN_OR_RETURN(queue_, host_.kept().Home(wanted));
+    ABSL_ASSIGN_OR_RETURN(site_, host_.kept().Home(wanted));
   } else {
-    ABSL_ASSIGN_OR_RETURN(queue_, host_.engine().placement.Choose(
-                                      first, kept_on_host && !wanted ? DeviceKind::kCpu : wanted));
+    const Placement& placement = host_.engine().placement;
+    ABSL_ASSIGN_OR_RETURN(
+        site_.queue, placement.Choose(first, kept_on_host && !wanted ? DeviceKind::kCpu : wanted));
+    site_.fallback = placement.FallbackOf(*site_.queue, wanted);
   }
-  return absl::OkStatus();
+  return site_.queue->CheckWait(first.plan, host_.engine().limits.queue_time);
 }
 
 absl::Status Evaluation::ReserveMemory() {
-  const bool on_cpu = queue_->backend().info().kind == DeviceKind::kCpu;
+  const bool on_cpu = site_.queue->backend().info().kind == DeviceKind::kCpu;
   const size_t window = std::min<size_t>(window_elements_ * kDepth, plan_.outputs()[0].elements());
-  size_t bytes = expr::TotalBytes(plan_.temporaries());
+  size_t bytes = expr::TotalBytes(plan_.temporaries()) + ProgramBytes(plan_);
   size_t pending = 0;
   for (size_t i = 0; i < sources_.size(); ++i) {
     const TensorSpec& spec = plan_.slots[i];
     if (sources_[i].cut) {
       bytes += window * SizeOf(spec.dtype);
       pending += std::min(spec.bytes(), 2 * window_elements_ * SizeOf(spec.dtype));
-    } else if (sources_[i].kept == nullptr || (on_cpu && IsOnGpu(sources_[i].kept))) {
+    } else if (sources_[i].kept == nullptr || (on_cpu && sources_[i].IsOnGpu())) {
       bytes += spec.bytes();
     }
   }
@@ -126,22 +120,22 @@ absl::Status Evaluation::ReserveMemory() {
 }
 
 absl::Status Evaluation::FillSource(Source& source, const Input& input) {
-  Backend& backend = queue_->backend();
+  const DeviceQueue& queue = *site_.queue;
   const size_t bytes = input.spec.bytes();
   if (source.cut) return absl::OkStatus();
   if (source.chunked) {
-    ABSL_ASSIGN_OR_RETURN(source.whole, backend.AllocateResident(bytes));
+    ABSL_ASSIGN_OR_RETURN(source.whole, site_.AllocateResident(bytes));
     return absl::OkStatus();
   }
   if (source.kept != nullptr &&
-      (backend.info().kind != DeviceKind::kCpu || !IsOnGpu(source.kept))) {
+      (queue.backend().info().kind != DeviceKind::kCpu || !source.IsOnGpu())) {
     source.whole = source.kept->tensor.buffer;
     return absl::OkStatus();
   }
-  ABSL_ASSIGN_OR_RETURN(source.whole, backend.AllocateHost(bytes));
+  ABSL_ASSIGN_OR_RETURN(source.whole, queue.AllocateHost(bytes));
   if (source.kept == nullptr) return CopyElements(*input.message, input.spec, source.whole.data());
-  ABSL_ASSIGN_OR_RETURN(DeviceQueue * gpu, host_.kept().Home(DeviceKind::kCuda));
-  return gpu->backend().Copy(source.kept->tensor.buffer.data(), source.whole.data(), bytes);
+  ABSL_ASSIGN_OR_RETURN(const Site gpu, host_.kept().Home(DeviceKind::kCuda));
+  return gpu.queue->backend().Copy(source.kept->tensor.buffer.data(), source.whole.data(), bytes);
 }
 
 }  // namespace lanewise::server

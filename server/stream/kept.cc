@@ -9,6 +9,20 @@
 
 namespace lanewise::server {
 
+absl::StatusOr<Buffer> Site::AllocateResident(size_t bytes) const {
+  absl::StatusOr<Buffer> buffer = queue->backend().AllocateResident(bytes);
+  return buffer.ok() || fallback == nullptr ? std::move(buffer) : queue->AllocateHost(bytes);
+}
+
+absl::Status KeptTensors::CheckIntact(bool probe) const {
+  if (gpu_ == nullptr) return absl::OkStatus();
+  if (probe) gpu_->Probe();
+  const auto is_lost = [](const auto& entry) { return entry.second->IsOnGpu(); };
+  if (gpu_->health().ok() || std::ranges::none_of(tensors_, is_lost)) return absl::OkStatus();
+  return absl::AbortedError(absl::StrCat(gpu_->health().message(),
+                                         ", and the kept tensors with it; open another stream"));
+}
+
 absl::StatusOr<std::shared_ptr<const Kept>> KeptTensors::Find(std::string_view name) const {
   const auto found = tensors_.find(name);
   if (found == tensors_.end()) {
@@ -38,13 +52,19 @@ absl::Status KeptTensors::CheckRoomFor(absl::Span<const std::string> names) cons
                                   : expr::OverLimit("the stream", kMaxKeptTensors, "kept tensors");
 }
 
-absl::StatusOr<DeviceQueue*> KeptTensors::Home(std::optional<DeviceKind> wanted) const {
+absl::StatusOr<Site> KeptTensors::Home(std::optional<DeviceKind> wanted) {
+  if (gpu_ == nullptr || !gpu_->health().ok()) {
+    ABSL_RETURN_IF_ERROR(CheckIntact(/*probe=*/false));
+    gpu_ = placement_.NextGpu();
+  }
   if (gpu_ == nullptr && wanted == DeviceKind::kCuda) return placement_.NoGpu();
-  return gpu_ == nullptr || wanted == DeviceKind::kCpu ? &placement_.cpu() : gpu_;
+  DeviceQueue& queue = gpu_ == nullptr || wanted == DeviceKind::kCpu ? placement_.cpu() : *gpu_;
+  return Site{&queue, placement_.FallbackOf(queue, wanted)};
 }
 
-absl::Status CopyInto(Backend& backend, absl::Cord bytes, const Buffer& buffer, size_t offset) {
-  if (buffer.location().kind != Location::Kind::kDevice) {
+absl::Status CopyInto(const DeviceQueue& queue, absl::Cord bytes, const Buffer& buffer,
+                      size_t offset) {
+  if (!buffer.IsOnGpu()) {
     std::ignore = absl::CopyCordToSpan(
         bytes, {reinterpret_cast<char*>(buffer.data()) + offset, bytes.size()});
     return absl::OkStatus();
@@ -52,11 +72,11 @@ absl::Status CopyInto(Backend& backend, absl::Cord bytes, const Buffer& buffer, 
   // The pieces of a Cord are too small to go to the GPU one by one.
   constexpr size_t kStageBytes = 2 << 20;
   ABSL_ASSIGN_OR_RETURN(const Buffer stage,
-                        backend.AllocateHost(std::min(bytes.size(), kStageBytes)));
+                        queue.AllocateHost(std::min(bytes.size(), kStageBytes)));
   while (!bytes.empty()) {
     const size_t size =
         absl::CopyCordToSpan(bytes, {reinterpret_cast<char*>(stage.data()), stage.size()});
-    ABSL_RETURN_IF_ERROR(backend.Copy(stage.data(), buffer.data() + offset, size));
+    ABSL_RETURN_IF_ERROR(queue.backend().Copy(stage.data(), buffer.data() + offset, size));
     bytes.RemovePrefix(size);
     offset += size;
   }

@@ -24,7 +24,7 @@ class StreamHost {
   virtual KeptTensors& kept() = 0;
 
   // Runs the job, then calls `finished` as the stream's other events are: never two at once.
-  virtual void Run(DeviceQueue& queue, Job job,
+  virtual void Run(const Site& site, Job job,
                    absl::AnyInvocable<void(Job&, const Execution&) &&> finished) = 0;
 
  protected:

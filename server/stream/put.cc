@@ -12,9 +12,10 @@ namespace {
 
 class PutOperation final : public Operation {
  public:
-  PutOperation(KeptTensors& tensors, Backend& backend, std::string name, std::shared_ptr<Kept> kept)
+  PutOperation(KeptTensors& tensors, const DeviceQueue& queue, std::string name,
+               std::shared_ptr<Kept> kept)
       : tensors_(tensors),
-        backend_(backend),
+        queue_(queue),
         name_(std::move(name)),
         arrival_(kept->tensor.spec.bytes()),
         kept_(std::move(kept)) {}
@@ -26,7 +27,7 @@ class PutOperation final : public Operation {
     if (input != name_) return Operation::AddChunk(input, {});
     const absl::StatusOr<size_t> offset = arrival_.Accept(data.size());
     ABSL_RETURN_IF_ERROR(InInput(name_, offset.status()));
-    return CopyInto(backend_, std::move(data), kept_->tensor.buffer, *offset);
+    return CopyInto(queue_, std::move(data), kept_->tensor.buffer, *offset);
   }
 
   absl::Status Advance() override {
@@ -40,7 +41,7 @@ class PutOperation final : public Operation {
   }
 
   KeptTensors& tensors_;
-  Backend& backend_;
+  const DeviceQueue& queue_;
   const std::string name_;
   Arrival arrival_;
   std::shared_ptr<Kept> kept_;  // Until it has been handed over.
@@ -59,15 +60,15 @@ absl::StatusOr<absl::Cord> BytesOf(const v1::Tensor& message) {
 absl::StatusOr<std::unique_ptr<Operation>> StartPut(StreamHost& host, const v1::Put& put) {
   ABSL_RETURN_IF_ERROR(host.kept().CheckRoomFor({put.name()}));
   ABSL_ASSIGN_OR_RETURN(const std::optional<DeviceKind> wanted, WantedDevice(put.device()));
-  ABSL_ASSIGN_OR_RETURN(DeviceQueue * queue, host.kept().Home(wanted));
+  ABSL_ASSIGN_OR_RETURN(const Site site, host.kept().Home(wanted));
   const absl::StatusOr<TensorSpec> spec =
       put.chunked() ? ChunkedSpecOf(put.tensor()) : SpecOf(put.tensor());
   ABSL_RETURN_IF_ERROR(InInput(put.name(), spec.status()));
   auto kept = std::make_shared<Kept>(Tensor{*spec});
   ABSL_ASSIGN_OR_RETURN(kept->memory, host.engine().memory.Reserve(spec->bytes()));
-  ABSL_ASSIGN_OR_RETURN(kept->tensor.buffer, queue->backend().AllocateResident(spec->bytes()));
+  ABSL_ASSIGN_OR_RETURN(kept->tensor.buffer, site.AllocateResident(spec->bytes()));
   auto operation =
-      std::make_unique<PutOperation>(host.kept(), queue->backend(), put.name(), std::move(kept));
+      std::make_unique<PutOperation>(host.kept(), *site.queue, put.name(), std::move(kept));
   if (!put.chunked()) {
     const absl::StatusOr<absl::Cord> bytes = BytesOf(put.tensor());
     ABSL_RETURN_IF_ERROR(InInput(put.name(), bytes.status()));

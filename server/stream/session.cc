@@ -56,9 +56,19 @@ void Session::Abort(absl::Status status) {
   Post([this, status = std::move(status)] { Close(status); });
 }
 
-void Session::AbortIfIdleSince(absl::Time time, absl::Status status) {
-  Post([this, time, status = std::move(status)] {
-    if (jobs_ == 0 && active_ <= time) Close(status);
+void Session::Review(absl::Duration idle_timeout) {
+  Post([this, idle_timeout] {
+    if (jobs_ > 0 || absl::Now() - active_ < idle_timeout) return;
+    Close(absl::AbortedError(
+        absl::StrCat("the stream was idle for ", idle_timeout, "; open another")));
+  });
+}
+
+void Session::Shed() {
+  Post([this] {
+    Close({has_state_ ? absl::StatusCode::kAborted : absl::StatusCode::kUnavailable,
+           "the server has no memory for the messages that are arriving; open another stream, and "
+           "send large tensors in chunks"});
   });
 }
 
@@ -66,7 +76,7 @@ void Session::Drain() {
   Post([this] { draining_ = true; });
 }
 
-void Session::Run(DeviceQueue& queue, Job job,
+void Session::Run(const Site& site, Job job,
                   absl::AnyInvocable<void(Job&, const Execution&) &&> finished) {
   std::vector<std::unique_ptr<Task>> tasks;
   tasks.push_back(
@@ -82,8 +92,9 @@ void Session::Run(DeviceQueue& queue, Job job,
       }));
   tasks[0]->job = std::move(job);
   tasks[0]->interest = &interest_;
+  tasks[0]->fallback = site.fallback;
   ++jobs_;
-  queue.Submit(std::move(tasks));
+  site.queue->Submit(std::move(tasks));
 }
 
 void Session::Post(absl::AnyInvocable<void() &&> event) {
@@ -96,6 +107,7 @@ void Session::Post(absl::AnyInvocable<void() &&> event) {
   while (true) {
     std::exchange(event, nullptr)();
     Pump();
+    has_state_ = !operations_.empty() || !kept_.IsEmpty();
     const Lock lock(mutex_);
     running_ = !events_.empty();
     if (!running_) return;
@@ -105,6 +117,7 @@ void Session::Post(absl::AnyInvocable<void() &&> event) {
 }
 
 void Session::Pump() {
+  CloseIfLost(/*probe=*/false);
   if (transport_ != nullptr && draining_ && operations_.empty()) {
     Close(absl::AbortedError("the server is stopping; open another stream"));
   }
@@ -180,15 +193,26 @@ void Session::FailIncomplete() {
 void Session::SendReply() {
   if (writing_ || operations_.empty()) return;
   Entry& entry = operations_.front();
+  if (entry.operation->HasFailed()) CloseIfLost(/*probe=*/true);
+  if (transport_ == nullptr) return;
   std::optional<v1::EvaluateStreamResponse> reply = entry.operation->TakeReply();
   if (!reply) return;
   reply->set_id(entry.id);
   entry.answered = reply->has_result();
+  if (entry.answered) {
+    engine_.metrics.CountRequest(static_cast<absl::StatusCode>(reply->result().status().code()));
+  }
   if (entry.answered && entry.operation->HasFailed() && operations_.size() == 1) {
     failed_id_ = entry.id;
   }
   writing_ = true;
   transport_->Write(*reply);
+}
+
+void Session::CloseIfLost(bool probe) {
+  // The status would be lost behind a write that is under way.
+  if (writing_) return;
+  if (const absl::Status intact = kept_.CheckIntact(probe); !intact.ok()) Close(intact);
 }
 
 void Session::Close(const absl::Status& status) {

@@ -1,6 +1,7 @@
 // One stream's operations and kept tensors, apart from gRPC.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <memory>
@@ -36,8 +37,13 @@ class Session final : public std::enable_shared_from_this<Session>, private Stre
   void OnEnd();
   void OnWritten();
   void Abort(absl::Status status);
-  // Ends the stream if it has waited for its client, and for nothing else, since `time`.
-  void AbortIfIdleSince(absl::Time time, absl::Status status);
+  // Ends the stream if it has waited for its client, and for nothing else, for `idle_timeout`, or
+  // has lost kept tensors.
+  void Review(absl::Duration idle_timeout);
+  // Ends the stream for lack of memory.
+  void Shed();
+  // Whether it had an operation or a kept tensor after its last event.
+  bool HasState() const { return has_state_; }
   // Ends the stream as soon as it has no operation.
   void Drain();
 
@@ -50,7 +56,7 @@ class Session final : public std::enable_shared_from_this<Session>, private Stre
 
   const Engine& engine() const override { return engine_; }
   KeptTensors& kept() override { return kept_; }
-  void Run(DeviceQueue& queue, Job job,
+  void Run(const Site& site, Job job,
            absl::AnyInvocable<void(Job&, const Execution&) &&> finished) override;
 
   void Post(absl::AnyInvocable<void() &&> event) ABSL_LOCKS_EXCLUDED(mutex_);
@@ -61,10 +67,12 @@ class Session final : public std::enable_shared_from_this<Session>, private Stre
   absl::StatusOr<std::unique_ptr<Operation>> StartOperation();
   void FailIncomplete();
   void SendReply();
+  void CloseIfLost(bool probe);
   void Close(const absl::Status& status);
 
   const Engine& engine_;
   Interest interest_;
+  std::atomic<bool> has_state_ = false;
   Mutex mutex_;
   std::deque<absl::AnyInvocable<void() &&>> events_ ABSL_GUARDED_BY(mutex_);
   bool running_ ABSL_GUARDED_BY(mutex_) = false;

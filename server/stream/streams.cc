@@ -6,30 +6,38 @@
 
 namespace lanewise::server {
 
-class Streams::Call final : public RawReactor, private Session::Transport {
+class Streams::StreamCall final : public Call, private Session::Transport {
  public:
-  Call(Streams& streams, grpc::CallbackServerContext& context)
-      : streams_(streams),
-        context_(context),
+  StreamCall(Streams& streams, grpc::CallbackServerContext& context)
+      : Call(streams.engine_, context),
+        streams_(streams),
         session_(std::make_shared<Session>(streams.engine_, static_cast<Transport&>(*this))) {}
+  ~StreamCall() override { streams_.Remove(session_); }
 
-  const std::shared_ptr<Session>& session() const { return session_; }
+  RawReactor* Start() {
+    absl::Status status = CheckAccess();
+    if (status.ok()) status = streams_.Add(session_);
+    status.ok() ? session_->Start() : session_->Abort(status);
+    return this;
+  }
 
  private:
   void Read() override { StartRead(&request_); }
 
   void Write(const v1::EvaluateStreamResponse& reply) override {
     const absl::Status encoded = Encode(reply, reply_);
+    engine().metrics.sent_bytes += reply_.Length();
     encoded.ok() ? StartWrite(&reply_) : session_->Abort(encoded);
   }
 
   void Close(const absl::Status& status, bool stalled) override {
-    if (stalled) context_.TryCancel();
-    Finish(Conclude(streams_.engine_.metrics, context_, status));
+    if (stalled) context().TryCancel();
+    Finish(Conclude(status));
   }
 
   void OnReadDone(bool ok) override {
     if (!ok) return session_->OnEnd();
+    engine().metrics.received_bytes += request_.Length();
     v1::EvaluateStreamRequest request;
     const absl::Status decoded = Decode(request_, request);
     decoded.ok() ? session_->OnRequest(std::move(request)) : session_->Abort(decoded);
@@ -42,32 +50,29 @@ class Streams::Call final : public RawReactor, private Session::Transport {
 
   void OnCancel() override { session_->Abort(absl::CancelledError("the stream was cancelled")); }
 
-  void OnDone() override {
-    {
-      const Lock lock(streams_.mutex_);
-      streams_.open_.erase(session_);
-    }
-    delete this;
-  }
-
   Streams& streams_;
-  grpc::CallbackServerContext& context_;
   const std::shared_ptr<Session> session_;
   grpc::ByteBuffer request_;
   grpc::ByteBuffer reply_;
 };
 
 RawReactor* Streams::Open(grpc::CallbackServerContext& context) {
-  auto* call = new Call(*this, context);
-  bool admitted = false;
-  {
-    const Lock lock(mutex_);
-    admitted = !draining_ && open_.size() < kMaxStreams && open_.insert(call->session()).second;
+  return (new StreamCall(*this, context))->Start();
+}
+
+absl::Status Streams::Add(const std::shared_ptr<Session>& session) {
+  const Lock lock(mutex_);
+  if (draining_ || open_.size() == kMaxStreams) {
+    return absl::UnavailableError("the server is stopping, or has too many streams open");
   }
-  admitted ? call->session()->Start()
-           : call->session()->Abort(
-                 absl::UnavailableError("the server is stopping, or has too many streams open"));
-  return call;
+  open_.insert(session);
+  ++engine_.metrics.streams_open;
+  return absl::OkStatus();
+}
+
+void Streams::Remove(const std::shared_ptr<Session>& session) {
+  const Lock lock(mutex_);
+  if (open_.erase(session) > 0) --engine_.metrics.streams_open;
 }
 
 std::vector<std::shared_ptr<Session>> Streams::Sessions() {
@@ -75,11 +80,15 @@ std::vector<std::shared_ptr<Session>> Streams::Sessions() {
   return {open_.begin(), open_.end()};
 }
 
-void Streams::AbortIdle() {
-  const absl::Status idle =
-      absl::AbortedError(absl::StrCat("the stream was idle for ", idle_timeout_, "; open another"));
-  const absl::Time since = absl::Now() - idle_timeout_;
-  for (const std::shared_ptr<Session>& session : Sessions()) session->AbortIfIdleSince(since, idle);
+void Streams::Review() {
+  for (const std::shared_ptr<Session>& session : Sessions()) session->Review(idle_timeout_);
+}
+
+bool Streams::Shed(bool with_state) {
+  std::vector<std::shared_ptr<Session>> victims = Sessions();
+  std::erase_if(victims, [&](const auto& session) { return !with_state && session->HasState(); });
+  for (size_t i = victims.size() * 7 / 8; i < victims.size(); ++i) victims[i]->Shed();
+  return !victims.empty();
 }
 
 void Streams::Drain() {

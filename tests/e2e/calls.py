@@ -18,16 +18,18 @@ def wait_until(condition):
 
 
 class Stub:
-    def __init__(self, wire, target, *options):
+    def __init__(self, wire, target, *options, tls=None):
         self.wire = wire
-        self.channel = grpc.insecure_channel(
-            target,
-            [
-                ("grpc.max_receive_message_length", -1),
-                ("grpc.enable_retries", 0),
-                ("grpc.use_local_subchannel_pool", 1),
-                *options,
-            ],
+        options = [
+            ("grpc.max_receive_message_length", -1),
+            ("grpc.enable_retries", 0),
+            ("grpc.use_local_subchannel_pool", 1),
+            *options,
+        ]
+        self.channel = (
+            grpc.secure_channel(target, tls, options)
+            if tls
+            else grpc.insecure_channel(target, options)
         )
 
     def method(self, name):

@@ -52,6 +52,31 @@ def start_server(bin_dir):
 
 
 @pytest.fixture
+def complaint(bin_dir):
+    """The one line of a server that refuses to start."""
+
+    def start(*flags, **env):
+        free = {
+            "LANEWISE_LISTEN": "127.0.0.1:0",
+            "LANEWISE_ADMIN_LISTEN": "127.0.0.1:0",
+            "CUDA_VISIBLE_DEVICES": "",
+        }
+        done = subprocess.run(
+            [bin_dir / "lanewise-server", *flags],
+            env=os.environ | free | env,
+            capture_output=True,
+            text=True,
+            timeout=60,
+        )
+        assert done.returncode in (1, 2)
+        assert done.stdout == ""
+        assert done.stderr.count("\n") == 1, done.stderr
+        return done.stderr
+
+    return start
+
+
+@pytest.fixture
 def lanewise(bin_dir, tmp_path, request):
     """Runs the command in `tmp_path`, against the shared server unless `target` names another."""
 

@@ -1,41 +1,7 @@
-"""The server's flags, its admin port, and how it starts and stops."""
-
-import os
-import subprocess
-import urllib.error
-import urllib.request
+"""The server's flags, and how it refuses to start."""
 
 import pytest
 from calls import Stub
-
-
-def fetch(server, path):
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    return direct.open(f"http://{server.admin}{path}", timeout=10).read().decode()
-
-
-@pytest.fixture
-def complaint(bin_dir):
-    """The last line of a server that refuses to start."""
-
-    def start(*flags, **env):
-        free = {
-            "LANEWISE_LISTEN": "127.0.0.1:0",
-            "LANEWISE_ADMIN_LISTEN": "127.0.0.1:0",
-            "CUDA_VISIBLE_DEVICES": "",
-        }
-        done = subprocess.run(
-            [bin_dir / "lanewise-server", *flags],
-            env=os.environ | free | env,
-            capture_output=True,
-            text=True,
-            timeout=60,
-        )
-        assert done.returncode in (1, 2)
-        assert done.stdout == ""
-        return done.stderr.splitlines()[-1]
-
-    return start
 
 
 @pytest.mark.parametrize(
@@ -81,17 +47,3 @@ def test_serves_on_a_unix_socket_and_stops_cleanly(wire, start_server, tmp_path)
     server = start_server("--listen", f"unix:{tmp_path}/socket")
     assert Stub(wire, server.target).evaluate("6 * 7") == 42
     assert server.stop() == 0
-
-
-def test_the_admin_port_reports(wire, start_server):
-    server = start_server("--device", "cpu")
-    stub = Stub(wire, server.target)
-    stub.evaluate("1")
-    stub.refusal(stub.request("1 +"))
-    assert fetch(server, "/livez") == fetch(server, "/readyz") == "ok\n"
-    metrics = fetch(server, "/metrics").splitlines()
-    assert 'lanewise_calls_total{status="INVALID_ARGUMENT"} 1' in metrics
-    assert 'lanewise_batch_size_count{device="cpu"} 1' in metrics
-    with pytest.raises(urllib.error.HTTPError, match="404"):
-        fetch(server, "/")
-    assert "No GPU: the server runs with --device cpu" in server.log()

@@ -17,7 +17,7 @@ TEST(LruCache, ForgetsTheLeastRecentlyUsed) {
   EXPECT_EQ(cache.Find("b"), nullptr);
   EXPECT_EQ(*cache.Find("a"), 1);
   cache.Insert("too heavy", 4, 11);
-  EXPECT_EQ(cache.size(), 0);
+  EXPECT_EQ(cache.counts().entries, 0);
 }
 
 class Resources : public testing::Test {

@@ -1,6 +1,6 @@
 #include "gtest/gtest.h"
+#include "kernels/base/memory_budget.h"
 #include "server/gate.h"
-#include "server/memory_budget.h"
 
 namespace lanewise::server {
 namespace {
@@ -36,7 +36,7 @@ class GateTest : public testing::Test {
 TEST_F(GateTest, AdmitsInTurnAndRefusesBeyondTheQueue) {
   EXPECT_TRUE(guests_[0].admitted);
   EXPECT_TRUE(absl::IsUnavailable(guests_[3].expelled));
-  Gate::Slot slot = gate_.EndRead(guests_[0]);
+  Gate::Slot slot = gate_.EndRead(guests_[0], 0);
   EXPECT_FALSE(guests_[1].admitted);
   slot.reset();
   EXPECT_TRUE(guests_[1].admitted);
@@ -47,7 +47,7 @@ TEST_F(GateTest, KeepsSlotsForOtherClients) {
   Guest other;
   gate_.Enter(other, 1);
   EXPECT_TRUE(other.admitted);
-  EXPECT_NE(gate_.EndRead(other), nullptr);
+  EXPECT_NE(gate_.EndRead(other, 0), nullptr);
   EXPECT_FALSE(guests_[1].admitted);
 }
 
@@ -61,7 +61,7 @@ TEST_F(GateTest, EndsWaitsAndStalledReadsOnTime) {
   gate_.Enter(late, 0);
   Pass(1);
   EXPECT_TRUE(absl::IsDeadlineExceeded(guests_[0].expelled));
-  EXPECT_EQ(gate_.EndRead(guests_[0]), nullptr);
+  EXPECT_EQ(gate_.EndRead(guests_[0], 0), nullptr);
   EXPECT_TRUE(late.admitted);
 }
 

@@ -11,7 +11,8 @@ namespace {
 class FakeBackend final : public Backend {
  public:
   FakeBackend(DeviceKind kind, int milliseconds)
-      : info_{kind, "fake", 2}, time_(absl::Milliseconds(milliseconds)) {}
+      : info_{kind, "fake", 2, 0, absl::Microseconds(200), 2, 2},
+        time_(absl::Milliseconds(milliseconds)) {}
 
   const DeviceInfo& info() const override { return info_; }
   absl::StatusOr<Buffer> AllocateHost(size_t bytes) override { return Buffer::OnHost(bytes); }
@@ -50,14 +51,14 @@ class PlacementTest : public testing::Test {
   };
 
   // The first is the CPU's time.
-  void Open(const std::vector<int>& milliseconds, std::optional<DeviceKind> preferred = {}) {
+  void Open(const std::vector<int>& milliseconds, bool prefer_gpu = false) {
     std::vector<std::unique_ptr<Backend>> backends;
     backends.reserve(milliseconds.size());
     for (const int time : milliseconds) {
       backends.emplace_back(fakes_.emplace_back(
           new FakeBackend(backends.empty() ? DeviceKind::kCpu : DeviceKind::kCuda, time)));
     }
-    placement_.emplace(std::move(backends), preferred, absl::FailedPreconditionError("no driver"));
+    placement_.emplace(std::move(backends), prefer_gpu, absl::FailedPreconditionError("no driver"));
   }
 
   // Submits a task, and gives the position of its device.
@@ -103,7 +104,7 @@ TEST_F(PlacementTest, TheCpuServesWhileAKernelCompilesUnlessCudaIsAskedFor) {
 }
 
 TEST_F(PlacementTest, ARequestOverridesThePreferredDevice) {
-  Open({1, 100}, DeviceKind::kCuda);
+  Open({1, 100}, /*prefer_gpu=*/true);
   EXPECT_EQ(Send(), 1);
   EXPECT_EQ(Send(DeviceKind::kCpu), 0);
 }

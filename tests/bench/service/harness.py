@@ -73,7 +73,7 @@ class Server:
 
     def stop(self) -> int:
         """Asks the server to stop, kills it if it does not, and returns its exit status."""
-        self.process.send_signal(signal.SIGTERM)
+        self.process.send_signal(signal.SIGINT)
         try:
             return self.process.wait(STOP_SECONDS)
         except subprocess.TimeoutExpired:

@@ -7,7 +7,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace lanewise::server {
+namespace lanewise {
 
 // Thread-safe. It outlives its grants.
 class MemoryBudget {
@@ -43,7 +43,8 @@ class MemoryBudget {
     size_t bytes_ = 0;
   };
 
-  explicit MemoryBudget(size_t limit) : limit_(limit) {}
+  // `kind` names the memory in messages.
+  explicit MemoryBudget(size_t limit, const char* kind = "memory") : limit_(limit), kind_(kind) {}
 
   // RESOURCE_EXHAUSTED if `bytes` can never fit, UNAVAILABLE if they do not fit now.
   absl::StatusOr<Grant> Reserve(size_t bytes);
@@ -52,10 +53,12 @@ class MemoryBudget {
   absl::Status GrowTo(size_t bytes, Grant& grant);
 
   size_t used() const { return used_; }
+  size_t limit() const { return limit_; }
 
  private:
   const size_t limit_;
+  const char* const kind_;
   std::atomic<size_t> used_ = 0;
 };
 
-}  // namespace lanewise::server
+}  // namespace lanewise

@@ -1,0 +1,131 @@
+#include "server/standard/health_service.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "kernels/tensor/text.h"
+#include "proto/status.h"
+#include "server/standard/health.pb.h"
+#include "server/standard/small_message.h"
+
+namespace lanewise::server {
+
+// Probes and watches would drown the calls of users, so the metrics leave these out.
+class HealthService::HealthCall final : public RawReactor, private Gate::Visitor {
+ public:
+  using Reply = grpc::health::v1::HealthCheckResponse;
+
+  HealthCall(HealthService& service, const Health& health, bool watch, size_t client)
+      : service_(service), health_(health), watch_(watch) {
+    service_.gate_.Enter(*this, client);
+  }
+
+  // With the service's lock held. Gives whether the watch goes on.
+  bool Update(bool stop) {
+    if (!writing_ && StatusNow() != reply_.status()) {
+      writing_ = true;
+      StartWrite(EncodeStatus());
+    }
+    if (stop) Finish({grpc::StatusCode::UNAVAILABLE, "the server is stopping"});
+    return !stop;
+  }
+
+ private:
+  void OnAdmitted() override { StartRead(&request_); }
+
+  // With no slot to read the name in, the whole server's status is the best answer.
+  void OnExpelled(const absl::Status& reason) override {
+    absl::IsUnavailable(reason) ? Answer() : Finish(ToGrpc(reason));
+  }
+
+  void OnReadDone(bool /*ok*/) override {
+    if (const Gate::Slot slot = service_.gate_.EndRead(*this, 0); slot == nullptr) return;
+    grpc::health::v1::HealthCheckRequest request;
+    const absl::Status decoded = DecodeSmall(request_, request);
+    name_ = request.service();
+    decoded.ok() ? Answer() : Finish(ToGrpc(decoded));
+  }
+
+  void Answer() {
+    if (watch_) return BeginWatch();
+    if (StatusNow() != Reply::SERVICE_UNKNOWN) {
+      return StartWriteAndFinish(EncodeStatus(), {}, grpc::Status::OK);
+    }
+    Finish({grpc::StatusCode::NOT_FOUND, "there is no service named " + Quoted(name_)});
+  }
+
+  void BeginWatch() {
+    const Lock lock(service_.mutex_);
+    if (cancelled_) return Finish(grpc::Status::CANCELLED);
+    // Clients take this status as leave to go on without a watch.
+    if (service_.watches_.size() >= service_.max_watches_) {
+      return Finish({grpc::StatusCode::UNIMPLEMENTED, "the server has too many watches open"});
+    }
+    if (Update(service_.stopped_)) service_.watches_.insert(this);
+  }
+
+  Reply::ServingStatus StatusNow() const {
+    if (name_ == kGpu) return health_.has_gpu() ? Reply::SERVING : Reply::NOT_SERVING;
+    if (!name_.empty() && std::ranges::count(service_.services_, name_) == 0) {
+      return Reply::SERVICE_UNKNOWN;
+    }
+    return health_.ready() ? Reply::SERVING : Reply::NOT_SERVING;
+  }
+
+  const grpc::ByteBuffer* EncodeStatus() {
+    reply_.set_status(StatusNow());
+    Encode(reply_, bytes_).IgnoreError();
+    return &bytes_;
+  }
+
+  void OnWriteDone(bool /*ok*/) override {
+    const Lock lock(service_.mutex_);
+    writing_ = false;
+  }
+
+  void OnCancel() override {
+    const Lock lock(service_.mutex_);
+    cancelled_ = true;
+    if (service_.watches_.erase(this) > 0) Finish(grpc::Status::CANCELLED);
+  }
+
+  void OnDone() override { delete this; }
+
+  HealthService& service_;
+  const Health& health_;
+  const bool watch_;
+  std::string name_;
+  grpc::ByteBuffer request_;
+  Reply reply_;
+  grpc::ByteBuffer bytes_;
+  bool writing_ = false;
+  bool cancelled_ = false;
+};
+
+HealthService::HealthService(const Engine& engine, std::vector<std::string> services,
+                             size_t max_watches)
+    : RawService("grpc.health.v1.Health", engine),
+      services_(std::move(services)),
+      max_watches_(max_watches) {
+  for (const bool watch : {false, true}) {
+    Add(watch ? "Watch" : "Check", [this, &engine, watch](grpc::CallbackServerContext* context) {
+      return new HealthCall(*this, engine.health, watch, absl::HashOf(context->peer()));
+    });
+  }
+}
+
+void HealthService::Update() {
+  gate_.ExpelOverdue();
+  const Lock lock(mutex_);
+  absl::erase_if(watches_, [stop = stopped_](HealthCall* watch) { return !watch->Update(stop); });
+}
+
+void HealthService::Stop() {
+  {
+    const Lock lock(mutex_);
+    stopped_ = true;
+  }
+  Update();
+}
+
+}  // namespace lanewise::server
