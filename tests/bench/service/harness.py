@@ -48,7 +48,12 @@ class Server:
                 words += [f"--{flag}", "127.0.0.1:0"]
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the server)
         self.process = subprocess.Popen(
-            words, env={**os.environ, **env}, stdout=subprocess.PIPE, stderr=self._log, text=True
+            words,
+            env={**os.environ, **env},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            text=True,
         )
         self.target = self._announced("listening on ")
         self.admin = self._announced("admin on ") if admin else None
