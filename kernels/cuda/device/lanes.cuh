@@ -44,4 +44,18 @@ struct Hardware {
 template <class T>
 using Lane = math::OneLane<T, Hardware>;
 
+// Overloads of kernels/math/moderate.h: the compiler's own steps after its test of the range.
+inline Lane<float> QuotientOfModerate(Lane<float> a, Lane<float> b) {
+  const Lane<float> inverse = ReciprocalOfModerate(b);
+  const Lane<float> estimate = a * inverse;
+  return Fma(inverse, Fma(-b, estimate, a), estimate);
+}
+
+inline Lane<float> SqrtOfModerate(Lane<float> x) {
+  Lane<float> inverse;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse.value) : "f"(x.value));
+  const Lane<float> estimate = x * inverse;
+  return Fma(Fma(-estimate, estimate, x), 0.5 * inverse, estimate);
+}
+
 }  // namespace lanewise::cuda::device
