@@ -6,9 +6,9 @@
 
 namespace lanewise::math::fitted {
 
-// The end of I0Series' range of y.
+// The end of the series' range of y.
 template <FloatLanes V>
-inline constexpr ScalarOf<V> kI0SeriesBelow = ByPrecision<V>(0x1.8p1, 0x1.8p1);
+inline constexpr ScalarOf<V> kISeriesBelow = ByPrecision<V>(0x1.8p1, 0x1.8p1);
 
 // (i0(y) - 1) / x for x = y^2.
 // Error of the fit: 2^-29.6 in float32, 2^-59.3 in float64.
@@ -54,6 +54,72 @@ V I0eDeficitDenominator(V x) {
   } else {
     return Horner(x, 0x1p0, 0x1.431c3ap-2, 0x1.2815p-2, 0x1.9802f8p-4, 0x1.d44ca4p-6, 0x1.b02fd6p-8,
                   0x1.e976d2p-10, -0x1.3faa56p-19, 0x1.0d4aap-14);
+  }
+}
+
+// (i1(y) / y - 1/2) / x for x = y^2.
+// Error of the fit: 2^-32.1 in float32, 2^-62.4 in float64.
+template <FloatLanes V>
+V I1Series(V x) {
+  if constexpr (kIsDouble<V>) {
+    return Horner(x, 0x1p-4, 0x1.555555555555bp-9, 0x1.c71c71c71c2b3p-15, 0x1.6c16c16c2bf75p-21,
+                  0x1.845c8a0639996p-28, 0x1.27e4fcb4040adp-35, 0x1.5229fb231b4cp-43,
+                  0x1.2ca1dd934f9bbp-51, 0x1.a9a7928c31a51p-60, 0x1.0fe9bc84a64c1p-68);
+  } else {
+    return Horner(x, 0x1p-4, 0x1.55555ap-9, 0x1.c71b1p-15, 0x1.6c3bfcp-21, 0x1.80c81ep-28,
+                  0x1.50b2e2p-35);
+  }
+}
+
+// (x / i1e(x) - 2) / x below kISeriesBelow.
+// Error of the fit: 2^-28.4 in float32, 2^-56.7 in float64.
+template <FloatLanes V>
+V I1eDivisor(V x) {
+  if constexpr (kIsDouble<V>) {
+    return Horner(
+        x, 0x1.0000000000009p1, 0x1.7fffffffff4e6p-1, 0x1.55555555ed3c5p-4, -0x1.5555557632431p-6,
+        -0x1.11110ccfe1e85p-8, 0x1.49f44273e8074p-10, 0x1.1797026834d98p-12, -0x1.5db377c606772p-14,
+        -0x1.29c8f47c1f2fp-16, 0x1.6d0a256a748e3p-18, 0x1.84d80c0c23547p-20, -0x1.482eb11fe941dp-21,
+        0x1.7f9c0e9a9e50cp-24, -0x1.3afcd6df5ad99p-24, 0x1.a2c63c564f3a9p-25,
+        -0x1.00da6bec3d6b5p-26, 0x1.0b1b3b20acdafp-29, 0x1.3852b84974e5p-33, -0x1.b3bfb94b500f3p-34,
+        0x1.2cc75889c38d9p-36, -0x1.95365369864fcp-40, 0x1.c85b25514b064p-45);
+  } else {
+    return Horner(x, 0x1.fffffep0, 0x1.800014p-1, 0x1.555cbep-4, -0x1.564f2p-6, -0x1.05103cp-8,
+                  0x1.f5f2c4p-11, 0x1.267836p-11, -0x1.0fbc1ep-12, 0x1.60c2a2p-15, -0x1.58fe5ap-19);
+  }
+}
+
+// The square of I1Root where its range starts.
+template <FloatLanes V>
+inline constexpr ScalarOf<V> kI1RootStart = ByPrecision<V>(0x1.9d0074p0, 0x1.9d00734c647fcp0);
+
+// The bend of I1Root's square, at a distance x from there.
+// Error of the fit: 2^-27.2 in float32, 2^-57.5 in float64.
+template <FloatLanes V>
+V I1RootBendNumerator(V x) {
+  if constexpr (kIsDouble<V>) {
+    return Horner(x, -0x1.2f808db34e4d1p-4, -0x1.846ef0b601c0bp-5, -0x1.61c8006d9d3dep-6,
+                  -0x1.b59cbc31fe8c3p-8, -0x1.b143fb06d3ccfp-10, -0x1.580a0af3ff8eap-12,
+                  -0x1.cf6cb667258c7p-15, -0x1.08dd1a9857f4bp-17, -0x1.0137f68534f24p-20,
+                  -0x1.d2772636ba1adp-24, -0x1.1eb80fa1630d7p-27, -0x1.15c8d81b826e2p-30,
+                  -0x1.490f5576b79d9p-36, -0x1.8f0936124e54dp-38);
+  } else {
+    return Horner(x, -0x1.2f818ep-4, -0x1.56af3ep-5, -0x1.394248p-6, -0x1.fb0a0cp-9,
+                  -0x1.686174p-10);
+  }
+}
+
+template <FloatLanes V>
+V I1RootBendDenominator(V x) {
+  if constexpr (kIsDouble<V>) {
+    return Horner(x, 0x1p0, 0x1.1945ab1b88014p0, 0x1.3bbd2b56fb781p-1, 0x1.e723a929c8bd9p-3,
+                  0x1.192cf5cdab14ap-4, 0x1.054695cda87cep-6, 0x1.8ea1aa57d6823p-9,
+                  0x1.031c8593f90e7p-11, 0x1.1f0603e584425p-14, 0x1.13a974f508dfep-17,
+                  0x1.d7f2ab7e5018dp-21, 0x1.3741b6ccbc7dp-24, 0x1.fdc360f3ad129p-28,
+                  0x1.c6d1ee0eee569p-33, 0x1.629805d82bbd7p-35);
+  } else {
+    return Horner(x, 0x1p0, 0x1.0605cep0, 0x1.18947ep-1, 0x1.781bcap-3, 0x1.740a08p-5,
+                  0x1.403d8ep-7);
   }
 }
 
