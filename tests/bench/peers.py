@@ -29,6 +29,8 @@ _TORCH: dict[str, Any] = {
 _NUMPY: dict[str, Any] = {
     "trigamma": lambda x: scipy.special.polygamma(1, x),
     "i0": scipy.special.i0,
+    "airy_ai": lambda x: scipy.special.airy(x)[0],
+    "spherical_bessel_j0": lambda x: scipy.special.spherical_jn(0, x),
     "sign": np.sign,
 }
 

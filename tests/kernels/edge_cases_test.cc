@@ -28,6 +28,7 @@ const EdgeCase kEdgeCases[] = {
     {"igamma(x, y)", {"float32 inf nan nan", "float32 nan 0.0 inf"}, "float32 nan nan nan"},
     {"erfinv(x)", {"float64 1e-20"}, "float64 8.86226925452758e-21"},
     {"i0(x)", {"float32 90.0"}, "float32 5.139238582071915e+37"},
+    {"i1(x)", {"float64 713.0"}, "float64 6.700424559186402e+307"},
     {"sinh(x)", {"float32 89.0"}, "float32 2.2448063889081578e+38"},
     {"cosh(x)", {"float32 88.73"}, "float32 1.7136449671330388e+38"},
     {"minimum(x, y)", {"float32 0.0 -0.0", "float32 -0.0 0.0"}, "float32 -0.0 -0.0"},

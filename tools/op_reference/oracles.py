@@ -56,6 +56,18 @@ _ORACLES: dict[str, Oracle] = {
     "erfc": lambda a: mp.erfc(min(a, 30)),
     "i0": lambda a: mp.besseli(0, a),
     "i0e": lambda a: mp.besseli(0, a) * mp.exp(-abs(a)),
+    "i1": lambda a: mp.besseli(1, a),
+    "i1e": lambda a: mp.besseli(1, a) * mp.exp(-abs(a)),
+    "J0": mp.j0,
+    "J1": mp.j1,
+    "Y0": lambda a: mp.bessely(0, a),
+    "Y1": lambda a: mp.bessely(1, a),
+    "K0": lambda a: mp.besselk(0, a),
+    "K1": lambda a: mp.besselk(1, a),
+    "K0e": lambda a: mp.besselk(0, a) * mp.exp(a),
+    "K1e": lambda a: mp.besselk(1, a) * mp.exp(a),
+    "SphericalJ0": mp.sinc,
+    "AiryAi": mp.airyai,
 }
 
 
@@ -77,6 +89,9 @@ _SCALES = {
     "Digamma": _reflected("a", "digamma({})", 1),
     "Trigamma": _reflected("a", "trigamma({})", -1),
     "Polygamma": _reflected("b", "polygamma(3, {})", -1),
+    **dict.fromkeys(["J0", "J1"], "where(abs(a) > 1, sqrt(2 / pi) / sqrt(abs(a)), 0)"),
+    **dict.fromkeys(["Y0", "Y1"], "where(a > 0.5, sqrt(2 / pi) / sqrt(a), 0)"),
+    "AiryAi": "where(a < -1, rsqrt(pi * sqrt(-a)), 0)",
     "LogAddExp": "abs(maximum(a, b))",
     "ComplexAddScaled": "maximum(abs(a), 3 * abs(b))",
     "ComplexSubtractScaled": "maximum(abs(a), 3 * abs(b))",
