@@ -21,9 +21,11 @@ size_t Property(const char* name) {
 
 size_t HeapBytesInUse() { return Property("generic.current_allocated_bytes"); }
 
-void TrimHeapTo(size_t bytes) {
-  const size_t free = Property("tcmalloc.pageheap_free_bytes");
-  if (free > bytes) MallocExtension_ReleaseToSystem(free - bytes);
+size_t HeapBytesFree() { return Property("tcmalloc.pageheap_free_bytes"); }
+
+void ReleaseHeap(size_t bytes) {
+  if (bytes > 0 && MallocExtension_ReleaseToSystem != nullptr)
+    MallocExtension_ReleaseToSystem(bytes);
 }
 
 }  // namespace lanewise::server

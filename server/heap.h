@@ -7,7 +7,10 @@ namespace lanewise::server {
 
 size_t HeapBytesInUse();
 
-// tcmalloc keeps freed pages for reuse. This gives the system back all but `bytes` of them.
-void TrimHeapTo(size_t bytes);
+// Freed pages that it keeps for reuse.
+size_t HeapBytesFree();
+
+// Gives the system back about `bytes` of those.
+void ReleaseHeap(size_t bytes);
 
 }  // namespace lanewise::server

@@ -1,6 +1,7 @@
 #include "server/memory_guard.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/log/absl_log.h"
 #include "server/heap.h"
@@ -9,6 +10,7 @@ namespace lanewise::server {
 namespace {
 
 constexpr size_t kMiB = 1 << 20;
+constexpr absl::Duration kKeepUnused = absl::Seconds(3);
 
 // Beyond the budget: messages, caches and connections, and with a GPU its compiler.
 size_t Allowance(const Engine& engine) {
@@ -31,18 +33,27 @@ size_t MemoryGuard::BytesHeld() const {
 void MemoryGuard::Check() {
   const size_t held = BytesHeld();
   if (held > ceiling_) Shed(held - ceiling_);
-  if (engine_.memory.used() > 0 || engine_.gate.counts().taken > 0) idle_since_ = absl::Now();
-  const bool idle = absl::Now() - idle_since_ > absl::Seconds(5);
-  if (idle) idle_since_ = absl::Now();
-  TrimHeapTo(idle ? 0 : ceiling_ + step_ - std::min(held, ceiling_));
+  Trim(ceiling_ + step_ - std::min(held, ceiling_));
+}
+
+void MemoryGuard::Trim(size_t room) {
+  const size_t free = HeapBytesFree();
+  unused_ = std::min(unused_, free);
+  if (free > room) {
+    ReleaseHeap(free - room);
+  } else if (absl::Now() - unused_since_ > kKeepUnused) {
+    ReleaseHeap(std::exchange(unused_, SIZE_MAX));
+    unused_since_ = absl::Now();
+  }
 }
 
 void MemoryGuard::Shed(size_t excess) {
   ABSL_LOG_EVERY_N_SEC(WARNING, 10) << "Messages that are arriving take too much memory; "
                                        "refusing the latest";
   engine_.gate.ShedWaiting();
-  if (excess < step_ || streams_.Shed(/*with_state=*/false) || engine_.gate.ShedRead()) return;
-  if (excess >= 3 * step_) streams_.Shed(/*with_state=*/true);
+  const bool read = excess >= step_ && engine_.gate.ShedRead();
+  const bool empty_stream = excess >= 2 * step_ && streams_.Shed(/*with_state=*/false);
+  if (excess >= 4 * step_ && !read && !empty_stream) streams_.Shed(/*with_state=*/true);
 }
 
 }  // namespace lanewise::server

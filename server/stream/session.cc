@@ -64,8 +64,9 @@ void Session::Review(absl::Duration idle_timeout) {
   });
 }
 
-void Session::Shed() {
-  Post([this] {
+void Session::Shed(bool with_state) {
+  Post([this, with_state] {
+    if (has_state_ && !with_state) return;
     Close({has_state_ ? absl::StatusCode::kAborted : absl::StatusCode::kUnavailable,
            "the server has no memory for the messages that are arriving; open another stream, and "
            "send large tensors in chunks"});

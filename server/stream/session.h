@@ -40,8 +40,8 @@ class Session final : public std::enable_shared_from_this<Session>, private Stre
   // Ends the stream if it has waited for its client, and for nothing else, for `idle_timeout`, or
   // has lost kept tensors.
   void Review(absl::Duration idle_timeout);
-  // Ends the stream for lack of memory.
-  void Shed();
+  // Ends the stream for lack of memory, unless it has state and that is to be spared.
+  void Shed(bool with_state);
   // Whether it had an operation or a kept tensor after its last event.
   bool HasState() const { return has_state_; }
   // Ends the stream as soon as it has no operation.

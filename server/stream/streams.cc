@@ -87,7 +87,7 @@ void Streams::Review() {
 bool Streams::Shed(bool with_state) {
   std::vector<std::shared_ptr<Session>> victims = Sessions();
   std::erase_if(victims, [&](const auto& session) { return !with_state && session->HasState(); });
-  for (size_t i = victims.size() * 7 / 8; i < victims.size(); ++i) victims[i]->Shed();
+  for (size_t i = victims.size() * 7 / 8; i < victims.size(); ++i) victims[i]->Shed(with_state);
   return !victims.empty();
 }
 

@@ -1,11 +1,19 @@
 """Reads a server's admin port and its health service."""
 
+import os
 import urllib.error
 import urllib.request
+
+import pytest
 
 HEALTH = "/grpc.health.v1.Health/"
 STATUS_NAMES = {1: "SERVING", 2: "NOT_SERVING", 3: "SERVICE_UNKNOWN"}
 IN_USE = ("in_use_bytes", "in_flight", "streams_open", "reads_in_progress", "reads_waiting")
+
+
+measures_memory = pytest.mark.skipif(
+    "ASAN_OPTIONS" in os.environ, reason="the sanitizer holds on to freed memory"
+)
 
 
 def fetch(server, path):
@@ -28,12 +36,6 @@ def in_use(server):
     """The gauges of what calls hold, where they are not zero."""
     series = metrics(server).items()
     return {name: n for name, n in series if n and name.partition("{")[0].endswith(IN_USE)}
-
-
-def resident_mib(server, field="VmRSS"):
-    """VmHWM is the peak."""
-    with open(f"/proc/{server.process.pid}/status") as status:
-        return next(int(line.split()[1]) for line in status if line.startswith(field)) / 1024
 
 
 def _health_method(kind, name):

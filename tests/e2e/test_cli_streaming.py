@@ -9,6 +9,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from admin import measures_memory
 
 COUNT = 3_000_000
 
@@ -49,7 +50,7 @@ def test_small_inputs_with_a_large_output(lanewise, start_server, tmp_path):
     np.testing.assert_array_equal(np.load(tmp_path / "y.npy").ravel(), np.arange(2000**2))
 
 
-@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="the sanitizer holds on to freed memory")
+@measures_memory
 def test_three_gibibytes_pass_in_constant_memory(bin_dir, start_server, tmp_path):
     count = 3 << 28
     sparse_npy(tmp_path / "x.npy", count)

@@ -3,12 +3,13 @@
 import itertools
 import os
 import signal
-from pathlib import Path
 
 import grpc
 import numpy as np
 import pytest
+from admin import measures_memory
 from calls import Stream, Stub, wait_until
+from harness import resident_mib
 
 INVALID, NOT_FOUND, EXHAUSTED = 3, 5, 8
 MIB = 1 << 20
@@ -53,11 +54,6 @@ def put(stub, name, array):
         {"put": {"name": name, "tensor": spec_of(stub, array), "chunked": True}},
         *chunks({name: array}),
     ]
-
-
-def peak_bytes(server):
-    status = Path(f"/proc/{server.process.pid}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) * 1024
 
 
 def upload(count):
@@ -177,7 +173,7 @@ def test_a_stray_chunk_ends_the_stream(stub):
         Stream(stub, iter([{"id": 5, "chunk": {"input": "x", "data": b"1"}}])).receive()
 
 
-@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="the sanitizer holds on to freed memory")
+@measures_memory
 def test_three_gibibytes_pass_in_constant_memory(wire, start_server):
     server = start_server("--memory-limit", "512MiB", "--device", "cpu")
     expected, received = (np.arange(MIB // 4, dtype=np.float32) * 2).tobytes(), 0
@@ -186,7 +182,7 @@ def test_three_gibibytes_pass_in_constant_memory(wire, start_server):
             assert reply.chunk.data == expected
             received += 1
     assert (received, reply.result.status.code) == (3072, 0)
-    assert peak_bytes(server) < 200 * MIB
+    assert resident_mib(server, "VmHWM") < 200
 
 
 def test_a_client_that_stops_reading_or_vanishes_harms_nobody(wire, start_server):
@@ -200,7 +196,7 @@ def test_a_client_that_stops_reading_or_vanishes_harms_nobody(wire, start_server
     for _ in range(200):
         assert stub.evaluate("sum(x)", x=np.ones(10_000)) == 10_000
     assert stub.info().memory_in_use_bytes < 32 * MIB
-    assert peak_bytes(server) < 150 * MIB or "ASAN_OPTIONS" in os.environ
+    assert resident_mib(server, "VmHWM") < 150 or "ASAN_OPTIONS" in os.environ
     for stream in (deaf, leaving):
         stream.call.cancel()
         stream.close()

@@ -1,11 +1,13 @@
 """Starts servers and loads the wire contract, for the benchmark and the end-to-end tests."""
 
+import contextlib
+import json
 import os
 import signal
 import subprocess
 import tempfile
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -84,3 +86,29 @@ class Server:
         except subprocess.TimeoutExpired:
             self.process.kill()
             return self.process.wait()
+
+
+def resident_mib(server: Server, field: str = "VmRSS") -> float:
+    """Its resident memory; the field VmHWM is the peak."""
+    with open(f"/proc/{server.process.pid}/status") as status:
+        return next(int(line.split()[1]) for line in status if line.startswith(field)) / 1024
+
+
+def load_command(bin_dir: Path, server: Server, *flags: str) -> list[str]:
+    return [str(bin_dir / "lanewise"), "loadtest", "--target", server.target, "--json", *flags]
+
+
+def load(bin_dir: Path, server: Server, *flags: str) -> Any:
+    """The report, also of a load in which calls fail."""
+    return json.loads(
+        subprocess.run(load_command(bin_dir, server, *flags), capture_output=True).stdout
+    )
+
+
+@contextlib.contextmanager
+def serving(bin_dir: Path, *flags: str) -> Iterator[Server]:
+    server = Server([bin_dir / "lanewise-server", *flags])
+    try:
+        yield server
+    finally:
+        server.stop()

@@ -1,0 +1,58 @@
+#!/usr/bin/env python3
+"""Sets the server's own choice of device beside each fixed one, across ops, sizes and loads."""
+
+import argparse
+import itertools
+from pathlib import Path
+
+from harness import Server, load, serving
+
+EXPRESSIONS = {
+    "a * b + a": "float32",
+    "digamma(x)": "float32",
+    "igamma(a, b)": "float64",
+    "sum(lgamma(a * b) - polygamma(3, a))": "float32",
+}
+SIZES = (256, 8192, 131_072, 4 << 20)
+LOADS = (1, 16)
+DEVICES = ("cpu", "cuda", "auto")
+
+
+def rates(bin_dir: Path, server: Server, flags: list[str], repeats: int) -> dict[str, float]:
+    """The best rate on each device, and the share of the GPU where the server chooses."""
+    best = dict.fromkeys(DEVICES, 0.0)
+    for _, device in itertools.product(range(repeats), DEVICES):
+        report = load(bin_dir, server, *flags, f"--device={device}")
+        assert report["errors"] == 0, report
+        best[device] = max(best[device], report["requests_per_second"])
+    return best | {"share": report["on_cuda"] / report["requests"]}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--bin", type=Path, default="build/bin", help="the programs' folder")
+    parser.add_argument("--threads", type=int, default=0, help="of the server's CPU pool")
+    parser.add_argument("--repeats", type=int, default=2)
+    args = parser.parse_args()
+    print(
+        "| Expression | Elements | In flight | CPU | CUDA | Chosen | On the GPU | Of the better |"
+    )
+    print("|---" * 8 + "|")
+    with serving(args.bin, f"--cpu-threads={args.threads}") as server:
+        for text, size, count in itertools.product(EXPRESSIONS, SIZES, LOADS):
+            flags = [f"--expr={text}", f"--dtype={EXPRESSIONS[text]}", f"--elements={size}"]
+            flags += [f"--concurrency={count}", f"--connections={min(count, 4)}"]
+            flags += ["--warmup=100ms", f"--duration={600 if size > 1 << 20 else 200}ms"]
+            found = rates(args.bin, server, flags, args.repeats)
+            cells = [f"`{text}`", f"{size:,}", count, *(f"{found[each]:,.0f}" for each in DEVICES)]
+            ratio = found["auto"] / max(found["cpu"], found["cuda"])
+            print(
+                "|",
+                " | ".join(map(str, cells)),
+                f"| {found['share']:.0%} | {ratio:.2f} |",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
