@@ -1,6 +1,8 @@
 #include "server/heap.h"
 
 extern "C" {
+[[gnu::weak, gnu::visibility("default")]] int MallocExtension_SetNumericProperty(const char*,
+                                                                                 size_t);
 [[gnu::weak, gnu::visibility("default")]] int MallocExtension_GetNumericProperty(const char*,
                                                                                  size_t*);
 [[gnu::weak, gnu::visibility("default")]] void MallocExtension_ReleaseToSystem(size_t);
@@ -18,6 +20,11 @@ size_t Property(const char* name) {
 }
 
 }  // namespace
+
+void LimitThreadCaches(size_t bytes) {
+  if (MallocExtension_SetNumericProperty == nullptr) return;
+  MallocExtension_SetNumericProperty("tcmalloc.max_total_thread_cache_bytes", bytes);
+}
 
 size_t HeapBytesInUse() { return Property("generic.current_allocated_bytes"); }
 

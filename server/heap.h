@@ -5,6 +5,9 @@
 
 namespace lanewise::server {
 
+// Bounds the free blocks that threads keep for themselves, all together.
+void LimitThreadCaches(size_t bytes);
+
 size_t HeapBytesInUse();
 
 // Freed pages that it keeps for reuse.

@@ -34,7 +34,11 @@ absl::StatusOr<DeviceQueue*> Placement::Choose(Job& job, std::optional<DeviceKin
   if (best == nullptr && wanted) return NoGpu();
   if (best == nullptr) return &cpu();
   if (wanted || prefer_gpu_) return best;
-  return soonest < cpu().FinishingTime(job.plan) && best->backend().TryPrepare(job) ? best : &cpu();
+  // A long job takes the cores that move everyone's bytes, and seldom gets them all.
+  constexpr int kCoresAreShared = 3;
+  absl::Duration on_cpu = cpu().FinishingTime(job.plan);
+  if (on_cpu >= cpu().backend().info().longest_short) on_cpu *= kCoresAreShared;
+  return soonest < on_cpu && best->backend().TryPrepare(job) ? best : &cpu();
 }
 
 DeviceQueue* Placement::NextGpu() const {

@@ -1,9 +1,15 @@
 #include "server/serve.h"
 
+#include <unistd.h>
+
+#include <algorithm>
 #include <csignal>
+#include <cstdlib>
 #include <iostream>
 
 #include "absl/log/absl_log.h"
+#include "kernels/base/resources.h"
+#include "server/heap.h"
 #include "server/log.h"
 #include "server/options.h"
 #include "server/probe.h"
@@ -11,6 +17,12 @@
 
 namespace lanewise::server {
 namespace {
+
+// A compile cannot always be given up, and the driver of a lost GPU may never return.
+void ExitWithin(absl::Duration time) {
+  std::signal(SIGALRM, [](int /*signal*/) { std::_Exit(0); });
+  alarm(absl::ToInt64Seconds(std::min(time, absl::Hours(24 * 365))));
+}
 
 absl::Status Serve(const Options& options, OpenGpus open_gpus) {
   // Before any thread starts, so that all inherit the mask. Blocked signals reach process 1 too.
@@ -21,6 +33,7 @@ absl::Status Serve(const Options& options, OpenGpus open_gpus) {
   pthread_sigmask(SIG_BLOCK, &stop, nullptr);
   std::signal(SIGPIPE, SIG_IGN);
 
+  LimitThreadCaches(AvailableCpus() * (size_t{2} << 20));
   Log log(options.log_format == "json");
   const absl::StatusOr<std::unique_ptr<Server>> server = Server::Start(options, open_gpus);
   if (!server.ok()) return server.status();
@@ -36,6 +49,10 @@ absl::Status Serve(const Options& options, OpenGpus open_gpus) {
     const timespec grace = absl::ToTimespec(options.shutdown_grace);
     sigtimedwait(&stop, nullptr, &grace);
   }
+  constexpr absl::Duration kToTakeApart = absl::Seconds(5);
+  ExitWithin(options.drain_timeout + kToTakeApart);
+  (*server)->Drain();
+  ExitWithin(kToTakeApart);
   return absl::OkStatus();
 }
 

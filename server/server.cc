@@ -128,8 +128,7 @@ void Server::AwaitLull() const {
   }
 }
 
-Server::~Server() {
-  if (grpc_ == nullptr) return;
+void Server::Drain() {
   health_.Enter(Health::Stage::kClosed);
   ABSL_LOG(INFO) << "Stopping, with " << metrics_.calls_in_flight << " calls to finish";
   health_service_->Stop();

@@ -25,11 +25,10 @@ class Server {
   // Returns once it serves.
   static absl::StatusOr<std::unique_ptr<Server>> Start(const Options& options, OpenGpus open_gpus);
 
-  // Takes no more calls, and finishes those that it has accepted.
-  ~Server();
-
   // Tells load balancers to look elsewhere, but goes on serving.
   void TurnUnready();
+  // Takes no more calls, and finishes those that it has accepted. Comes before its destruction.
+  void Drain();
 
   // With the ports that were bound.
   const Address& address() const { return address_; }

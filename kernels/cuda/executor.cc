@@ -18,16 +18,17 @@ struct Placed {
 };
 
 // Kernels use pinned memory in place, which beats copying it, as long as they go through it once
-// and in order. Small jobs are quicker that way whatever they do.
+// and in order. Small jobs are quicker that way whatever they do, as are those that read little of
+// a tensor, such as one window of many.
 bool GainsFromCopy(const expr::Plan& plan, expr::Slot slot) {
   constexpr int64_t kSmallJob = 16 << 10;
   for (const expr::PassPlan& planned : plan.passes) {
     const expr::Pass& pass = *planned.pass;
-    if (planned.elements <= kSmallJob) continue;
+    if (planned.elements <= std::max(kSmallJob, plan.slots[slot].elements() / 16)) continue;
     if (std::ranges::count(pass.tables, slot) > 0) return true;
     for (size_t i = 0; i < pass.loads.size(); ++i) {
       if (planned.load_slots[i] == slot &&
-          planned.layouts[i].AccessOver(planned.shape) != Access::kDense) {
+          planned.layouts[i].strides != RowMajorStrides(planned.shape)) {
         return true;
       }
     }

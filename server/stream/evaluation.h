@@ -51,6 +51,8 @@ class Evaluation final : public Operation {
   absl::Status Plan(const v1::StreamEvaluate& message, Inputs& inputs);
   void ChooseWindows();
   absl::Status ChooseDevice(v1::Device device);
+  // Whether it is to be copied to where the job runs.
+  bool MustMove(const Kept& kept) const;
   absl::Status ReserveMemory();
   absl::Status FillSource(Source& source, const Input& input);
 

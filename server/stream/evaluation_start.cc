@@ -92,8 +92,13 @@ absl::Status Evaluation::ChooseDevice(v1::Device device) {
   return site_.queue->CheckWait(first.plan, host_.engine().limits.queue_time);
 }
 
+bool Evaluation::MustMove(const Kept& kept) const {
+  if (site_.queue->backend().info().kind == DeviceKind::kCpu) return kept.IsOnGpu();
+  // The GPU would fetch all of it for each window.
+  return window_elements_ > 0 && kept.tensor.buffer.location().kind == Location::Kind::kHost;
+}
+
 absl::Status Evaluation::ReserveMemory() {
-  const bool on_cpu = site_.queue->backend().info().kind == DeviceKind::kCpu;
   const size_t window = std::min<size_t>(window_elements_ * kDepth, plan_.outputs()[0].elements());
   size_t bytes = expr::TotalBytes(plan_.temporaries()) + ProgramBytes(plan_);
   size_t pending = 0;
@@ -102,7 +107,7 @@ absl::Status Evaluation::ReserveMemory() {
     if (sources_[i].cut) {
       bytes += window * SizeOf(spec.dtype);
       pending += std::min(spec.bytes(), 2 * window_elements_ * SizeOf(spec.dtype));
-    } else if (sources_[i].kept == nullptr || (on_cpu && sources_[i].IsOnGpu())) {
+    } else if (sources_[i].kept == nullptr || MustMove(*sources_[i].kept)) {
       bytes += spec.bytes();
     }
   }
@@ -127,15 +132,15 @@ absl::Status Evaluation::FillSource(Source& source, const Input& input) {
     ABSL_ASSIGN_OR_RETURN(source.whole, site_.AllocateResident(bytes));
     return absl::OkStatus();
   }
-  if (source.kept != nullptr &&
-      (queue.backend().info().kind != DeviceKind::kCpu || !source.IsOnGpu())) {
+  if (source.kept != nullptr && !MustMove(*source.kept)) {
     source.whole = source.kept->tensor.buffer;
     return absl::OkStatus();
   }
   ABSL_ASSIGN_OR_RETURN(source.whole, queue.AllocateHost(bytes));
   if (source.kept == nullptr) return CopyElements(*input.message, input.spec, source.whole.data());
-  ABSL_ASSIGN_OR_RETURN(const Site gpu, host_.kept().Home(DeviceKind::kCuda));
-  return gpu.queue->backend().Copy(source.kept->tensor.buffer.data(), source.whole.data(), bytes);
+  ABSL_ASSIGN_OR_RETURN(const Site from,
+                        host_.kept().Home(source.IsOnGpu() ? DeviceKind::kCuda : DeviceKind::kCpu));
+  return from.queue->backend().Copy(source.kept->tensor.buffer.data(), source.whole.data(), bytes);
 }
 
 }  // namespace lanewise::server

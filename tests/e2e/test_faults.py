@@ -143,5 +143,6 @@ def test_long_compiles_hold_up_neither_requests_nor_a_stop(start):
     slow = [" + ".join(f"igamma(x, x + {i})" for i in range(n)) for n in range(200, 208)]
     calls = [stub.method("Evaluate").future(stub.request(each, CUDA, x=[1.0])) for each in slow]
     wait_until(lambda: metrics(server)["calls_in_flight"] == len(calls))
+    wait_until(lambda: metrics(server)["reads_in_progress"] == 0)
     assert device_of(stub) == CPU
     assert server.stop() == 0

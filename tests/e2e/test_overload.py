@@ -66,7 +66,7 @@ def test_expired_work_stops_and_what_waits_behind_it_never_launches(wire, start_
     stub = Stub(wire, server.target)
     evaluate = stub.method("Evaluate")
     running = [evaluate.future(stub.request(ENDLESS), timeout=120) for _ in range(4)]
-    wait_until(lambda: metrics(server)['cache_hits_total{cache="programs"}'] >= 2)
+    wait_until(lambda: metrics(server)["calls_in_flight"] == 4)
     wait_until(lambda: metrics(server)["reads_in_progress"] == 0)
     # Had it been launched, it would have divided by zero.
     waiting = evaluate.future(stub.request("sum(1 // arange(4000000))"), timeout=0.5)

@@ -1,5 +1,6 @@
 #include "gtest/gtest.h"
 #include "kernels/base/memory_budget.h"
+#include "server/backlog.h"
 #include "server/gate.h"
 
 namespace lanewise::server {
@@ -63,6 +64,45 @@ TEST_F(GateTest, EndsWaitsAndStalledReadsOnTime) {
   EXPECT_TRUE(absl::IsDeadlineExceeded(guests_[0].expelled));
   EXPECT_EQ(gate_.EndRead(guests_[0], 0), nullptr);
   EXPECT_TRUE(late.admitted);
+}
+
+TEST_F(GateTest, ShedsWaitersAndTheNewestReadButNotWhatJustCame) {
+  Guest other;
+  gate_.Enter(other, 1);
+  gate_.ShedWaiting();
+  EXPECT_FALSE(gate_.ShedRead());
+  EXPECT_EQ(gate_.counts().waiting, 2);
+  now_ += absl::Milliseconds(20);
+  gate_.ShedWaiting();
+  EXPECT_TRUE(gate_.ShedRead());
+  EXPECT_TRUE(absl::IsUnavailable(guests_[2].expelled) && absl::IsUnavailable(other.expelled));
+  EXPECT_TRUE(guests_[0].expelled.ok());
+}
+
+TEST(Gate, LendsSpareSlotsBrieflyAndTheLastToLightClients) {
+  absl::Time now;
+  Gate gate({.slots = 1, .slots_for_one_client = 1, .spare_slots = 2}, [&] { return now; });
+  std::array<Guest, 5> guests;
+  gate.Enter(guests[0], 9);
+  gate.EndRead(guests[0], 100);
+  for (size_t client : {1, 2, 3}) gate.Enter(guests[client], client);
+  gate.Enter(guests[4], 9);
+  EXPECT_TRUE(guests[2].admitted && !guests[3].admitted && guests[4].admitted);
+  now += absl::Seconds(1);
+  gate.ExpelOverdue();
+  EXPECT_TRUE(guests[1].expelled.ok());
+  EXPECT_TRUE(absl::IsUnavailable(guests[2].expelled));
+  EXPECT_EQ(gate.counts().taken, 1);
+}
+
+TEST(Backlog, LearnsHowLongEstimatesReallyTake) {
+  Backlog backlog(2);
+  backlog.Add(absl::Seconds(2));
+  EXPECT_NEAR(absl::ToDoubleSeconds(backlog.Wait()), 1, 0.01);
+  for (int i = 0; i < 100; ++i) backlog.Observe(1, absl::Milliseconds(10), absl::Milliseconds(40));
+  EXPECT_NEAR(absl::ToDoubleSeconds(backlog.Wait()), 4, 0.01);
+  backlog.Remove(absl::Seconds(2));
+  EXPECT_EQ(backlog.Wait(), absl::ZeroDuration());
 }
 
 TEST(MemoryBudget, TellsNeverFromNotNow) {

@@ -84,7 +84,7 @@ class PlacementTest : public testing::Test {
 };
 
 TEST_F(PlacementTest, SpreadsOverAllDevicesByFinishingTime) {
-  Open({18, 10, 10});
+  Open({6, 10, 10});
   std::vector<size_t> chosen(5);
   for (size_t& device : chosen) device = Send();
   EXPECT_THAT(chosen, testing::ElementsAre(1, 2, 1, 2, 0));
