@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstddef>
-#include <cstdint>
 
 #include "kernels/tensor/dtype.h"
 
@@ -32,8 +31,6 @@ struct OpLoops {
   // For an op that ConvertsHalves. It takes one more operand, of which only the dtype counts: the
   // result's.
   Loop with_halves;
-  // For an op that `combines`, by dtype: out[i] = op(in[2 * i], in[2 * i + 1]). `out` may be `in`.
-  LoopRow of_neighbours;
 };
 
 struct FamilyLoops {
@@ -43,11 +40,5 @@ struct FamilyLoops {
 
 // By source dtype, then target dtype. A dtype to itself is a copy.
 using CastLoops = std::array<LoopRow, kDTypeCount>;
-
-// out[i] = in[i * stride], for just `count` elements, which do not overlap.
-using CopyRun = void (*)(const std::byte* in, int64_t stride, int64_t count, std::byte* out);
-
-// For elements of 1, 2, 4, 8 and 16 bytes.
-using CopyRuns = std::array<CopyRun, 5>;
 
 }  // namespace lanewise::cpu

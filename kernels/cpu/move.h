@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kernels/cpu/loop.h"
+#include "kernels/cpu/runs.h"
 #include "kernels/tensor/layout.h"
 
 namespace lanewise::cpu {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <vector>
 
 #include "kernels/cpu/move.h"
-#include "kernels/cpu/reduce.h"
 #include "kernels/cpu/tile_runner.h"
 
 namespace lanewise::cpu {
@@ -20,6 +20,23 @@ constexpr int64_t kBlockColumns = 256;
 // Not a power of two, so that a block's rows fall into different cache sets.
 constexpr int64_t kBlockPitch = kBlockColumns + 16;
 constexpr size_t kMostBlockedLoads = 8;
+
+// Room for a group of values, as ReduceRows needs it.
+std::byte* GroupScratch() {
+  struct alignas(kMaxLanes) Group {
+    std::array<std::byte, (expr::kReductionGroup + kMaxLanes) * sizeof(expr::Element)> bytes;
+  };
+  thread_local const auto kGroup = std::make_unique<Group>();
+  return kGroup->bytes.data();
+}
+
+// The values of a reduction, if they are in memory as they are; otherwise null.
+const std::byte* ValuesInPlace(const expr::PassPlan& planned, absl::Span<const Buffer> slots) {
+  const bool only_loads = planned.pass->code.size() == 2 && !planned.load_slots.empty() &&
+                          planned.load_slots[0] != expr::kNoSlot;
+  const bool dense = only_loads && planned.layouts[0].AccessOver(planned.shape) == Access::kDense;
+  return dense ? slots[planned.load_slots[0]].data() : nullptr;
+}
 
 }  // namespace
 
@@ -44,8 +61,7 @@ Sweep::Sweep(const Target& target, const expr::PassPlan& planned, absl::Span<con
 const expr::Instruction* Sweep::Run(int64_t begin, int64_t end) const {
   TileRunner runner(target_, planned_, slots_);
   if (planned_.reduced_columns > 0) {
-    Reducer reducer(target_, planned_.pass->stores[0], planned_.pass->code.back().dtype);
-    for (int64_t unit = begin; unit < end; ++unit) RunGroups(runner, reducer, unit);
+    RunGroups(runner, begin, end);
   } else if (row_dimension_) {
     for (int64_t unit = begin; unit < end; ++unit) RunBlock(runner, unit);
   } else {
@@ -64,27 +80,31 @@ void Sweep::RunFlat(TileRunner& runner, int64_t first, int64_t end) const {
   }
 }
 
-// One group of a long row, or several short rows.
-void Sweep::RunGroups(TileRunner& runner, Reducer& reducer, int64_t unit) const {
+// A unit is one group of a long row, or several short rows.
+void Sweep::RunGroups(TileRunner& runner, int64_t begin, int64_t end) const {
+  const expr::Store& store = planned_.pass->stores[0];
+  const DType dtype = planned_.pass->code.back().dtype;
+  const size_t size = SizeOf(dtype);
+  const ReduceRows reduce = target_.Reducer(*store.combine, dtype);
+  const std::byte* in_place = ValuesInPlace(planned_, slots_);
+  std::byte* scratch = GroupScratch();
   const int64_t group = planned_.group();
-  const int64_t first_result = unit * (expr::kReductionGroup / group);
-  const int64_t row = first_result / planned_.groups_in_row();
-  const int64_t column = first_result % planned_.groups_in_row() * group;
-  const int64_t rows = std::min(expr::kReductionGroup / group, planned_.reduced_rows() - row);
-  const int64_t columns = std::min(group, planned_.reduced_columns - column);
-  const int64_t first = row * planned_.reduced_columns + column;
-  const size_t size = SizeOf(planned_.pass->code.back().dtype);
-  const std::byte* values = reducer.scratch();
-  const bool only_loads = planned_.pass->code.size() == 2 && !planned_.load_slots.empty() &&
-                          planned_.load_slots[0] != expr::kNoSlot;
-  if (only_loads && planned_.layouts[0].AccessOver(planned_.shape) == Access::kDense) {
-    values = slots_[planned_.load_slots[0]].data() + first * size;
-  } else {
-    runner.RedirectStore(reducer.scratch(), first);
-    RunFlat(runner, first, first + rows * columns);
+  const int64_t results = expr::kReductionGroup / group;
+  const int64_t all_rows = planned_.reduced_rows();
+  for (int64_t result = begin * results; result < end * results; result += results) {
+    const int64_t row = result / planned_.groups_in_row();
+    const int64_t column = result % planned_.groups_in_row() * group;
+    const int64_t rows = std::min(results, all_rows - row);
+    const int64_t columns = std::min(group, planned_.reduced_columns - column);
+    const int64_t first = row * planned_.reduced_columns + column;
+    if (in_place == nullptr) {
+      runner.RedirectStore(scratch, first);
+      RunFlat(runner, first, first + rows * columns);
+    }
+    reduce(in_place == nullptr ? scratch : in_place + first * size, rows, columns,
+           store.identity.data(), scratch);
+    std::copy_n(scratch, rows * size, slots_[planned_.store_slots[0]].data() + result * size);
   }
-  reducer.Reduce(values, rows, columns, group,
-                 slots_[planned_.store_slots[0]].data() + first_result * size);
 }
 
 // Seen as [outer, rows, middle, columns], a block has one index of `outer` and one of `middle`.

@@ -12,7 +12,6 @@
 
 namespace lanewise::cpu {
 
-class Reducer;
 class TileRunner;
 
 // Thread-safe. It refers to its arguments.
@@ -28,7 +27,7 @@ class Sweep {
 
  private:
   void RunFlat(TileRunner& runner, int64_t first, int64_t end) const;
-  void RunGroups(TileRunner& runner, Reducer& reducer, int64_t unit) const;
+  void RunGroups(TileRunner& runner, int64_t begin, int64_t end) const;
   void RunBlock(TileRunner& runner, int64_t unit) const;
   // Copies the block's part of each transposed load into rows, then runs those.
   void RunRows(TileRunner& runner, int64_t corner, int64_t height, int64_t width,

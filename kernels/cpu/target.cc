@@ -1,5 +1,7 @@
 #include "kernels/cpu/target.h"
 
+#include <algorithm>
+
 #include "absl/base/no_destructor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -15,6 +17,7 @@ namespace lanewise::cpu {
   namespace target {                                     \
   LANEWISE_FOR_FAMILIES(LANEWISE_DECLARE_FAMILY, target) \
   extern const CastLoops cast_loops;                     \
+  extern const Reductions reduction_loops;               \
   extern const CopyRuns run_loops;                       \
   }
 LANEWISE_FOR_TARGETS(LANEWISE_DECLARE_TARGET)
@@ -28,7 +31,7 @@ std::vector<Target> FindSupported() {
 #define LANEWISE_ADD_TARGET(target, hwy_target)                                                 \
   if (runs(hwy_target)) {                                                                       \
     targets.push_back(Target(#target, {LANEWISE_FOR_FAMILIES(LANEWISE_FAMILY_ADDRESS, target)}, \
-                             target::cast_loops, target::run_loops));                           \
+                             target::cast_loops, target::run_loops, target::reduction_loops));  \
   }
   LANEWISE_FOR_TARGETS(LANEWISE_ADD_TARGET)
   return targets;
@@ -52,8 +55,8 @@ absl::StatusOr<const Target*> Target::Named(std::string_view name) {
 }
 
 Target::Target(std::string_view name, absl::Span<const FamilyLoops* const> families,
-               const CastLoops& casts, const CopyRuns& runs)
-    : name_(name), casts_(&casts), runs_(&runs) {
+               const CastLoops& casts, const CopyRuns& runs, const Reductions& reductions)
+    : name_(name), casts_(&casts), runs_(&runs), reductions_(&reductions) {
   for (const FamilyLoops* family : families) {
     rows_.insert(rows_.end(), family->rows, family->rows + family->count);
   }
@@ -70,8 +73,9 @@ Loop Target::OpLoop(const ops::Op& op, DType compute) const {
   return rows_[ops::IndexOf(op)].by_compute_type[lanewise::IndexOf(compute)];
 }
 
-Loop Target::NeighboursLoop(const ops::Op& op, DType dtype) const {
-  return rows_[ops::IndexOf(op)].of_neighbours[lanewise::IndexOf(dtype)];
+ReduceRows Target::Reducer(const ops::Op& combine, DType dtype) const {
+  return std::ranges::find(*reductions_, ops::CallNameOf(combine), &Reduction::combine)
+      ->by_dtype[lanewise::IndexOf(dtype)];
 }
 
 Loop Target::HalvesLoop(const ops::Op& op) const { return rows_[ops::IndexOf(op)].with_halves; }

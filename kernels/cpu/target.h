@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "kernels/cpu/loop.h"
+#include "kernels/cpu/runs.h"
 #include "kernels/ops/op.h"
 
 namespace lanewise::cpu {
@@ -21,7 +22,7 @@ class Target {
   static absl::StatusOr<const Target*> Named(std::string_view name);
 
   Target(std::string_view name, absl::Span<const FamilyLoops* const> families,
-         const CastLoops& casts, const CopyRuns& runs);
+         const CastLoops& casts, const CopyRuns& runs, const Reductions& reductions);
 
   std::string_view name() const { return name_; }
 
@@ -34,8 +35,8 @@ class Target {
   // Null unless `op` ConvertsHalves.
   Loop HalvesLoop(const ops::Op& op) const;
 
-  // Null unless `op` combines.
-  Loop NeighboursLoop(const ops::Op& op, DType dtype) const;
+  // `combine` and `dtype` are those of a reducing store.
+  ReduceRows Reducer(const ops::Op& combine, DType dtype) const;
 
   // Null unless the conversion is direct.
   Loop CastLoop(DType from, DType to) const { return (*casts_)[IndexOf(from)][IndexOf(to)]; }
@@ -47,6 +48,7 @@ class Target {
   std::vector<OpLoops> rows_;
   const CastLoops* casts_;
   const CopyRuns* runs_;
+  const Reductions* reductions_;
 };
 
 }  // namespace lanewise::cpu

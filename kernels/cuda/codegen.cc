@@ -149,12 +149,26 @@ class Writer {
     std::string value =
         is_cast ? absl::Substitute("Convert<$0>($1)", type, operands)
                 : absl::Substitute("lanewise::math::$0($1)", instruction.op->formula, operands);
+    if (!is_cast && BindsLast(instruction)) {
+      value = absl::Substitute("lanewise::math::$0(v$1)(v$2)", instruction.op->formula,
+                               instruction.operands[1], instruction.operands[0]);
+    }
     if (instruction.CanFault()) value = absl::Substitute("Unchecked($0, fault$1)", value, position);
     value = absl::Substitute(
         instruction.Converts(instruction.dtype) ? "Narrow<$0>($1)" : "AsElement<$0>($1)", type,
         value);
     const bool computes = is_cast || !instruction.op->moves_bits;
     return computes && bits_are_read_[position] ? absl::Substitute("Canonical($0)", value) : value;
+  }
+
+  // The compiler then does the work on the last operand once for a thread. That pays for the
+  // narrowest types, of which a thread has many, and which memory does not hold back.
+  bool BindsLast(const expr::Instruction& instruction) const {
+    if (!instruction.op->binds_last.Contains(instruction.compute)) return false;
+    const expr::Instruction& last = pass_.code[instruction.operands[1]];
+    return SizeOf(instruction.compute) <= 2 &&
+           (last.kind == Kind::kConstant ||
+            (last.kind == Kind::kLoad && shape_.access[last.index] == Access::kUniform));
   }
 
   // Reads the load before the loop, and gives its element inside it.

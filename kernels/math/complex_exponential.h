@@ -39,15 +39,23 @@ Complex<V> ComplexPow(Complex<V> z, Complex<V> w) {
 
 // z 2^w.
 template <class V>
-Complex<V> ComplexTimesExp2(Complex<V> z, Complex<V> w) {
-  Scaled<V> size = WideExp2(w.re);
+auto ComplexTimesExp2(Complex<V> w) {
+  const Scaled<V> size = WideExp2(w.re);
   const auto turns = w.im != 0;
-  if (Any(turns)) {
-    const auto [mantissa, exponent] = Normalize(z);
-    z = Select(turns, ProductInRange(mantissa, CisOfExp2(w.im)), z);
-    size.exponent = Select(turns, size.exponent + exponent, size.exponent);
-  }
-  return Times(z, size);
+  const Complex<V> turn = Any(turns) ? CisOfExp2(w.im) : Complex<V>{1, 0};
+  return [=](Complex<V> z) {
+    Scaled<V> factor = size;
+    if (Any(turns)) {
+      const auto [mantissa, exponent] = Normalize(z);
+      z = Select(turns, ProductInRange(mantissa, turn), z);
+      factor.exponent = Select(turns, size.exponent + exponent, size.exponent);
+    }
+    return Times(z, factor);
+  };
+}
+template <class V>
+Complex<V> ComplexTimesExp2(Complex<V> z, Complex<V> w) {
+  return ComplexTimesExp2(w)(z);
 }
 
 // a + log(1 + exp(b - a)), where a has the larger real part.

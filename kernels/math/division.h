@@ -1,6 +1,7 @@
 // Division to an integer, and remainders. On floats they are those of the exact quotient.
 #pragma once
 
+#include "kernels/math/divisor.h"
 #include "kernels/math/exponent.h"
 #include "kernels/math/values.h"
 
@@ -85,6 +86,10 @@ V Modulo(V a, V b) {
 template <Lanes V>
 auto TruncatedQuotient(V a, V b) {
   if constexpr (FloatLanes<V>) {
+    const V nearest = Trunc(a / b);
+    if (!Any(XorSign(Fma(-nearest, b, a), a) < 0)) [[likely]] {
+      return nearest;
+    }
     return XorSign(XorSign(FloorOfQuotient(Magnitude(a), Magnitude(b)), a), b);
   } else {
     return Checked{DivideTruncating(a, b).quotient, b == 0};
@@ -119,6 +124,29 @@ auto FlooredRemainder(V a, V b) {
   } else {
     return Checked{DivideFlooring(a, b).remainder, b == 0};
   }
+}
+
+// The same four, for many integers over one divisor.
+
+template <IntegerLanes V>
+auto TruncatedQuotient(V b) {
+  return [b, divisor = Divisor<V>(b)](V a) { return Checked{divisor.Truncating(a), b == 0}; };
+}
+
+template <IntegerLanes V>
+auto FlooredQuotient(V b) {
+  return [b, divisor = Divisor<V>(b)](V a) { return Checked{divisor.Flooring(a), b == 0}; };
+}
+
+template <IntegerLanes V>
+auto TruncatedRemainder(V b) {
+  return
+      [b, divisor = Divisor<V>(b)](V a) { return Checked{a - divisor.Truncating(a) * b, b == 0}; };
+}
+
+template <IntegerLanes V>
+auto FlooredRemainder(V b) {
+  return [b, divisor = Divisor<V>(b)](V a) { return Checked{a - divisor.Flooring(a) * b, b == 0}; };
 }
 
 }  // namespace lanewise::math

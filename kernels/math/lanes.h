@@ -2,9 +2,8 @@
 //
 // A lane type V holds one or more values of one scalar type: SIMD registers on the CPU, one value
 // on the GPU. It converts from a constant, and has these operators:
-//   + - * /        Correctly rounded on floats. Integers wrap; their division truncates, and needs
-//   a
-//                  divisor other than 0 and a quotient that fits.
+//   + - * /        Correctly rounded on floats. Integers wrap; their division truncates, and
+//                  needs a divisor other than 0 and a quotient that fits.
 //   & | ^ ~ << >>  On integers. A count is an int or a V, and less than the width.
 //   comparisons    Give a mask, which has & | ^ !. Lanes of equal width share their mask type.
 //
@@ -53,6 +52,13 @@ using LanesAmong = Conditional<Lanes<A>, A, Conditional<Lanes<B>, B, C>>;
 template <class A, class B, class C>
 auto Fma(A a, B b, C c) {
   return LanesAmong<A, B, C>::Fma(a, b, c);
+}
+
+// The upper half of the full product of unsigned integers.
+template <IntegerLanes V>
+V MultiplyHigh(V a, V b) {
+  static_assert(!LimitsOf<V>::kSigned);
+  return V::MultiplyHigh(a, b);
 }
 
 // `a` where the mask is set, else `b`. A mask of another width costs a conversion.

@@ -49,6 +49,9 @@ struct OneLane {
   static OneLane Fma(OneLane a, OneLane b, OneLane c) {
     return Hardware::Fma(a.value, b.value, c.value);
   }
+  static OneLane MultiplyHigh(OneLane a, OneLane b) {
+    return static_cast<T>(ProductOf<T>{a.value} * b.value >> Limits<T>::kBits);
+  }
   static OneLane Select(Mask mask, OneLane a, OneLane b) { return mask.set ? a.value : b.value; }
   static OneLane Min(OneLane a, OneLane b) { return Select(a < b, a, b); }
   static OneLane Max(OneLane a, OneLane b) { return Select(a > b, a, b); }

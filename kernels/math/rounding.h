@@ -78,8 +78,12 @@ Rebind<int32, V> FrexpExponent(V x) {
 }
 
 template <FloatLanes V>
+auto TimesExp2(V y) {
+  return [factor = WideExp2(y)](V x) { return Times(x, factor); };
+}
+template <FloatLanes V>
 V TimesExp2(V x, V y) {
-  return Times(x, WideExp2(y));
+  return TimesExp2(y)(x);
 }
 
 }  // namespace lanewise::math

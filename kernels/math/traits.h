@@ -40,6 +40,11 @@ using UnsignedOfSize =
     Conditional<kBytes == 1, uint8,
                 Conditional<kBytes == 2, uint16, Conditional<kBytes == 4, uint32, uint64>>>;
 
+// Holds the product of two unsigned T. NVRTC can name 128 bits, but not compute with them.
+template <class T>
+using ProductOf =
+    Conditional<sizeof(T) == 8, unsigned __int128, Conditional<sizeof(T) == 4, uint64, uint32>>;
+
 template <class T>
 concept FloatScalar = kIsSame<T, float> || kIsSame<T, double>;
 template <class T>

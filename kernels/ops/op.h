@@ -78,8 +78,10 @@ struct Op {
   // Whether it only moves, flips or reads bits. Then it sees the half types as they are stored,
   // and NaNs pass through it unchanged.
   bool moves_bits = false;
-  // Whether reductions join values with it, for which the CPU has loops of their own.
-  bool combines = false;
+  // The types in which a formula of two operands can also be called with just the last, if that is
+  // the same for many elements. It then does the work that depends on that alone, and gives a
+  // function of the first operand, with the same results.
+  DTypeSet binds_last;
   // The message for a request in which the formula, which gives a math::Checked, finds a fault.
   std::string_view fault;
   Interval orders = {0, 0};

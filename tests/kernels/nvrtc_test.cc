@@ -47,9 +47,10 @@ TEST(Nvrtc, CompilesEveryLayoutForTheOldestArchitecture) {
                          {"s", TensorOf(DType::kComplex128, {}, {1})},
                          {"k", TensorOf(DType::kInt8, {64}, {1})}};
   std::vector<std::string> sources;
-  for (const char* expression : {"x + k", "transpose(x, 0, 1) * s + 1j", "bitcast(x, int32) // k",
-                                 "-k", "take(x + 1, k, mask=k > 0)", "interleave(k, arange(64))",
-                                 "mean(exp(x), -1)", "sum(x * s)", "any(k)"}) {
+  for (const char* expression :
+       {"x + k", "transpose(x, 0, 1) * s + 1j", "bitcast(x, int32) // k", "-k",
+        "take(x + 1, k, mask=k > 0)", "interleave(k, arange(64))", "mean(exp(x), -1)", "sum(x * s)",
+        "any(k)", "k // 3, to(k, uint16) % 3"}) {
     for (std::string& source : SourcesOf(expression, inputs)) sources.push_back(std::move(source));
   }
   ExpectAllCompile(sources, 75);

@@ -56,6 +56,34 @@ TEST_P(Reductions, AddInOneFixedTree) {
   }
 }
 
+TEST_P(Reductions, FindTheEndsInEveryPlace) {
+  for (const DType dtype : {kUint8, kInt16, kInt32, kFloat32, kFloat64}) {
+    for (const int64_t side : {1, 2, 3, 7, 16, 33, 64, 100, 300}) {
+      const Tensor x = TensorOf(dtype, {side, side}, {5});
+      std::vector<double> largest(side);
+      for (int64_t i = 0; i < side; ++i) {
+        largest[i] = 6 + i % 100;
+        Put(x, i * side + i, largest[i]);
+      }
+      const auto ends = TryRun(backend(), "amax(x, -1), 120 - amin(120 - x, -1)", {{"x", x}});
+      for (const Tensor& end : ends.value()) {
+        EXPECT_TRUE(SameBits(end, VectorOf(dtype, largest))) << NameOf(dtype) << " " << side;
+      }
+    }
+  }
+}
+
+TEST_P(Reductions, AddComplexNumbersPartByPart) {
+  Random random(16);
+  for (const DType dtype : {kComplex64, kComplex128}) {
+    for (const int64_t columns : {1, 3, 100, 5000}) {
+      const auto sums = TryRun(backend(), "sum(z, -1), complex(sum(real(z), -1), sum(imag(z), -1))",
+                               {{"z", Noise(dtype, {37, columns}, random)}});
+      EXPECT_TRUE(SameBits(sums.value()[0], sums.value()[1])) << NameOf(dtype) << " " << columns;
+    }
+  }
+}
+
 TEST_P(Reductions, KeepTheirBound) {
   constexpr int64_t kCount = 3'000'000;
   const std::vector<double> results = {

@@ -10,6 +10,7 @@ namespace {
 struct Copy {
   static constexpr bool kMovesBits = true;
   static constexpr bool kIsShort = true;
+  static constexpr DTypeSet kBindsLast = {};
   static auto Apply(auto x) { return x; }
 };
 
@@ -17,6 +18,7 @@ template <DType kTo>
 struct Conversion {
   static constexpr bool kMovesBits = false;
   static constexpr bool kIsShort = true;
+  static constexpr DTypeSet kBindsLast = {};
   static auto Apply(auto x) { return math::Convert<ops::ElementType<kTo>>(x); }
 };
 

@@ -53,9 +53,9 @@ template <class Formula, DType kOut, size_t... kIndex>
 [[gnu::flatten]] bool RunWithHalves(const Operand* operands, std::byte* out, size_t count) {
   const DType result = operands[sizeof...(kIndex)].dtype;
   bool fault = false;
-  const auto loop = [&](auto... readers) {
+  const auto loop = [&](auto formula, auto... readers) {
     for (size_t i = 0; i < count; i += kFloatLoopWidth) {
-      const auto value = math::Unchecked(Formula::Apply(readers.Read()...), fault);
+      const auto value = math::Unchecked(formula(readers.Read()...), fault);
       if constexpr (kOut == DType::kBool) {
         math::AsElement<math::Bool>(value).Store(reinterpret_cast<math::uint8*>(out) + i);
       } else {
@@ -63,7 +63,8 @@ template <class Formula, DType kOut, size_t... kIndex>
       }
     }
   };
-  loop(WideningReader(operands[kIndex])...);
+  constexpr bool kBindsLast = Formula::kBindsLast.Contains(DType::kFloat32);
+  WithFormula<Formula, kBindsLast>(loop, operands, count, WideningReader(operands[kIndex])...);
   return fault;
 }
 

@@ -25,35 +25,11 @@ constexpr Loop HalvesLoopOf(std::index_sequence<kIndex...> /*operands*/) {
   }
 }
 
-template <class Row, DType kDType>
-[[gnu::flatten]] bool RunOnNeighbours(const Operand* operands, std::byte* out, size_t count) {
-  using Element = ops::ElementType<kDType>;
-  using Scalar = math::StoredScalar<Element>;
-  const auto* in = reinterpret_cast<const Scalar*>(operands[0].data);
-  for (size_t i = 0; i < count; i += kLoopWidth<sizeof(Scalar)>) {
-    const auto pair =
-        math::LoadElements<math::Complex<Element>, LoopLanes<sizeof(Scalar)>>(in + 2 * i);
-    CanonicalIfNeeded(Row::Apply(pair.re, pair.im)).Store(reinterpret_cast<Scalar*>(out) + i);
-  }
-  return false;
-}
-
-template <class Row, DType kDType>
-constexpr Loop NeighboursLoopOf() {
-  if constexpr (Row::kOp.combines && Row::kOp.dtypes.Contains(kDType) &&
-                ComputeTypeOf(kDType) == kDType) {
-    return &RunOnNeighbours<Row, kDType>;
-  } else {
-    return nullptr;
-  }
-}
-
 template <class Row>
 constexpr OpLoops LoopsOf() {
   using Operands = std::make_index_sequence<Row::kOp.arity()>;
   return {ForEachDType([]<DType kCompute>() { return LoopOf<Row, kCompute>(Operands()); }),
-          HalvesLoopOf<Row>(Operands()),
-          ForEachDType([]<DType kDType>() { return NeighboursLoopOf<Row, kDType>(); })};
+          HalvesLoopOf<Row>(Operands())};
 }
 
 }  // namespace lanewise::cpu::LANEWISE_TARGET

@@ -20,25 +20,53 @@
 
 namespace lanewise::cpu::LANEWISE_TARGET {
 
+// Reads and writes kWidth elements. With kAnyOrder, which is for complex numbers, their order in
+// the lanes is whichever is quickest.
+template <DType kDType, class V, size_t kWidth, bool kAnyOrder>
+struct Elements {
+  using Element = ops::ElementType<kDType>;
+  using Scalar = math::StoredScalar<Element>;
+  static constexpr size_t kBytes = kWidth * SizeOf(kDType);
+
+  static auto Load(const std::byte* bytes) {
+    const auto* in = reinterpret_cast<const Scalar*>(bytes);
+    if constexpr (kAnyOrder) {
+      using Part = math::Rebind<Scalar, V>;
+      math::Complex<Part> z = {Part::Load(in), Part::Load(in + kWidth)};
+      Unzip(z.re, z.im);
+      return z;
+    } else {
+      return math::LoadElements<Element, V>(in);
+    }
+  }
+
+  static void Store(auto value, std::byte* bytes) {
+    auto* out = reinterpret_cast<Scalar*>(bytes);
+    if constexpr (kAnyOrder) {
+      Unzip(value.re, value.im);
+      value.re.Store(out);
+      value.im.Store(out + kWidth);
+    } else {
+      math::StoreElements(value, out);
+    }
+  }
+};
+
 // Walks through an operand; through a uniform one, on the spot.
-template <DType kDType, class V, size_t kWidth>
+template <class Source>
 class Reader {
  public:
   explicit Reader(const Operand& operand)
-      : next_(reinterpret_cast<const Scalar*>(operand.data)), step_(operand.uniform ? 0 : kStep) {}
+      : next_(operand.data), step_(operand.uniform ? 0 : Source::kBytes) {}
 
   auto Read() {
-    const auto value = math::LoadElements<Element, V>(next_);
+    const auto value = Source::Load(next_);
     next_ += step_;
     return value;
   }
 
  private:
-  using Element = ops::ElementType<kDType>;
-  using Scalar = math::StoredScalar<Element>;
-  static constexpr size_t kStep = kWidth * math::Storage<Element>::kScalars;
-
-  const Scalar* next_;
+  const std::byte* next_;
   size_t step_;
 };
 
@@ -60,25 +88,42 @@ Value CanonicalIfNeeded(Value x) {
   return math::Canonical(x);
 }
 
-// A Loop. `Formula` has a static function Apply, and says whether it kMovesBits and kIsShort.
+// Calls `loop` with a function of elements and the readers of that function's operands.
+template <class Formula, bool kBindsLast, class Body, class... Readers>
+void WithFormula(Body loop, const Operand* operands, size_t count, Readers... readers) {
+  if constexpr (kBindsLast) {
+    const auto bind = [&](auto first, auto last) { loop(Formula::Apply(last.Read()), first); };
+    if (operands[1].uniform && count >= kMaxLanes) return bind(readers...);
+  }
+  loop([](auto... values) { return Formula::Apply(values...); }, readers...);
+}
+
+// A Loop. `Formula` has a static function Apply, and kMovesBits, kIsShort and kBindsLast from its
+// row.
 template <class Formula, DType kOut, DType... kIn>
 [[gnu::flatten]] bool Run(const Operand* operands, std::byte* out, size_t count) {
   constexpr size_t kWidest = std::max({SizeOf(kOut), SizeOf(kIn)...});
   constexpr size_t kWidth = kLoopWidth<kWidest>;
+  constexpr bool kAnyOrder =
+      (kOut == DType::kComplex64 || kOut == DType::kComplex128) && ((kIn == kOut) && ...);
   constexpr size_t kOutSize = SizeOf(kOut);
-  using Out = ops::ElementType<kOut>;
+  using V = LoopLanes<kWidest>;
+  constexpr bool kBindsLast = (Formula::kBindsLast.Contains(kIn) && ...);
+  using Out = Elements<kOut, V, kWidth, kAnyOrder>;
   bool fault = false;
-  const auto loop = [&](auto... readers) {
+  const auto loop = [&](auto formula, auto... readers) {
     for (size_t i = 0; i < count; i += kWidth) {
-      auto value = math::AsElement<Out>(math::Unchecked(Formula::Apply(readers.Read()...), fault));
+      auto value = math::AsElement<typename Out::Element>(
+          math::Unchecked(formula(readers.Read()...), fault));
       if constexpr (!Formula::kMovesBits) {
         value = Formula::kIsShort ? CanonicalIfNeeded(value) : math::Canonical(value);
       }
-      math::StoreElements(value, reinterpret_cast<math::StoredScalar<Out>*>(out + i * kOutSize));
+      Out::Store(value, out + i * kOutSize);
     }
   };
   [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
-    loop(Reader<kIn, LoopLanes<kWidest>, kWidth>(operands[kIndex])...);
+    WithFormula<Formula, kBindsLast>(
+        loop, operands, count, Reader<Elements<kIn, V, kWidth, kAnyOrder>>(operands[kIndex])...);
   }(std::make_index_sequence<sizeof...(kIn)>());
   return fault;
 }

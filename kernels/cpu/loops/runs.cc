@@ -1,7 +1,7 @@
 // The loops that copy runs of elements. The compiler vectorises them for each target.
-#include <cstdint>
+#include "kernels/cpu/runs.h"
 
-#include "kernels/cpu/loop.h"
+#include <cstdint>
 
 namespace lanewise::cpu::LANEWISE_TARGET {
 namespace {

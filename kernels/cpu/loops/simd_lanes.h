@@ -50,15 +50,47 @@ struct SimdMask {
   template <class T>
   using With = Simd<T, N>;
   using Integer = math::SignedOfSize<kBytes>;
+  using Half = SimdMask<kBytes, N / 2>;
   using Tag = hn::CappedTag<Integer, N>;
   static constexpr bool kSplit = kBytes * N > kRegisterBytes;
 
   SimdMask() = default;
   template <int kOtherBytes>
-  explicit SimdMask(SimdMask<kOtherBytes, N> other)
-      : SimdMask(other.AsIntegers().template Cast<Integer>() < 0) {}
+  explicit SimdMask(SimdMask<kOtherBytes, N> other) : SimdMask(other.template Resize<kBytes>()) {}
 
-  With<Integer> AsIntegers() const { LANEWISE_MAP1(With<Integer>, *this, hn::VecFromMask(d, a)); }
+  template <int kTo>
+  SimdMask<kTo, N> Resize() const {
+    using Out = SimdMask<kTo, N>;
+    Out out;
+    if constexpr (kTo == kBytes) {
+      out = *this;
+    } else if constexpr (Out::kSplit) {
+      const Halves<Half> halves = Split();
+      out.raw = {halves.low.template Resize<kTo>(), halves.high.template Resize<kTo>()};
+    } else if constexpr (kSplit) {
+      // Each half into a full register, then both into one.
+      constexpr int kFilling = kRegisterBytes / N;
+      SimdMask<kFilling, N> joined;
+      joined.raw =
+          JoinMasks(typename decltype(joined)::Tag(), raw.low.template Resize<2 * kFilling>().raw,
+                    raw.high.template Resize<2 * kFilling>().raw);
+      out = joined.template Resize<kTo>();
+    } else {
+      out.raw = ResizeMask(typename Out::Tag(), Tag(), raw);
+    }
+    return out;
+  }
+
+  Halves<Half> Split() const {
+    if constexpr (kSplit) {
+      return raw;
+    } else {
+      Halves<Half> halves;
+      halves.low.raw = hn::LowerHalfOfMask(typename Half::Tag(), raw);
+      halves.high.raw = hn::UpperHalfOfMask(typename Half::Tag(), raw);
+      return halves;
+    }
+  }
 
   bool Any() const {
     if constexpr (kSplit) {
@@ -73,7 +105,7 @@ struct SimdMask {
   friend SimdMask operator^(SimdMask x, SimdMask y) { LANEWISE_MAP2(SimdMask, hn::Xor(a, b)); }
   friend SimdMask operator!(SimdMask x) { LANEWISE_MAP1(SimdMask, x, hn::Not(a)); }
 
-  mutable math::Conditional<kSplit, Halves<SimdMask<kBytes, N / 2>>, hn::Mask<Tag>> raw;
+  mutable math::Conditional<kSplit, Halves<Half>, hn::Mask<Tag>> raw;
 };
 
 template <class T, int N>
@@ -130,6 +162,7 @@ struct Simd {
   static Simd Fma(Simd x, Simd y, Simd z) {
     return Map<Simd>([](auto, auto a, auto b, auto c) { return hn::MulAdd(a, b, c); }, x, y, z);
   }
+  static Simd MultiplyHigh(Simd x, Simd y) { LANEWISE_MAP2(Simd, hn::MulHigh(a, b)); }
   static Simd Select(Mask mask, Simd x, Simd y) {
     return Map<Simd>(
         [](auto d, auto m, auto a, auto b) { return hn::IfThenElse(hn::RebindMask(d, m), a, b); },
@@ -203,8 +236,8 @@ struct Simd {
 
   friend Simd operator+(Simd x, Simd y) { LANEWISE_MAP2(Simd, hn::Add(a, b)); }
   friend Simd operator-(Simd x, Simd y) { LANEWISE_MAP2(Simd, hn::Sub(a, b)); }
-  friend Simd operator*(Simd x, Simd y) { LANEWISE_MAP2(Simd, hn::Mul(a, b)); }
-  friend Simd operator/(Simd x, Simd y) { LANEWISE_MAP2(Simd, hn::Div(a, b)); }
+  friend Simd operator*(Simd x, Simd y) { LANEWISE_MAP2(Simd, MultiplyRegisters(d, a, b)); }
+  friend Simd operator/(Simd x, Simd y) { LANEWISE_MAP2(Simd, DivideRegisters(d, a, b)); }
   friend Simd operator-(Simd x) {
     if constexpr (math::FloatScalar<T>) {
       // As arithmetic, which the compiler folds into a neighbouring fma.
@@ -279,6 +312,16 @@ struct Simd {
 
 #undef LANEWISE_MAP1
 #undef LANEWISE_MAP2
+
+// Turns lanes of pairs into the pairs' first and second members, and back. The pairs end up in
+// another order than LoadPairs gives, which spares the shuffles across a register.
+template <class T, int N>
+void Unzip(Simd<T, N>& a, Simd<T, N>& b) {
+  const Simd<T, N> x = a;
+  const Simd<T, N> y = b;
+  a = Map<Simd<T, N>>([](auto d, auto p, auto q) { return EvenLanes(d, p, q); }, x, y);
+  b = Map<Simd<T, N>>([](auto d, auto p, auto q) { return OddLanes(d, p, q); }, x, y);
+}
 
 // A loop over elements of up to kBytes takes two registers of them at a time.
 template <size_t kBytes>

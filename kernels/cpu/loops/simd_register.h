@@ -43,6 +43,84 @@ HWY_INLINE hn::Vec<D> CastRegister(D to, V x) {
   }
 }
 
+// Whether masks are bits in registers of their own, rather than vectors.
+inline constexpr bool kMasksAreBits = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3;
+
+template <class To, class From>
+HWY_INLINE hn::Mask<To> ResizeMask(To to, From from, hn::Mask<From> mask) {
+  if constexpr (sizeof(hn::TFromD<To>) > sizeof(hn::TFromD<From>)) {
+    return hn::PromoteMaskTo(to, from, mask);
+  } else if constexpr (kMasksAreBits) {
+    return hn::DemoteMaskTo(to, from, mask);
+  } else {
+    return hn::MaskFromVec(CastIntegers(to, hn::VecFromMask(from, mask)));
+  }
+}
+
+// The masks of two full registers as one, for lanes of half the width.
+template <class D, class Mask>
+HWY_INLINE hn::Mask<D> JoinMasks(D to, Mask low, Mask high) {
+  const hn::RepartitionToWide<D> from;
+  if constexpr (kMasksAreBits) {
+    return hn::OrderedDemote2MasksTo(to, from, low, high);
+  } else {
+    // All bytes of a lane are the same, so the quickest narrowing serves every width.
+    const hn::Repartition<int16_t, D> words;
+    const auto bytes = hn::OrderedDemote2To(hn::Repartition<int8_t, D>(),
+                                            hn::BitCast(words, hn::VecFromMask(from, low)),
+                                            hn::BitCast(words, hn::VecFromMask(from, high)));
+    return hn::MaskFromVec(hn::BitCast(to, bytes));
+  }
+}
+
+template <class D, class V>
+HWY_INLINE V MultiplyRegisters(D d, V a, V b) {
+  if constexpr (HWY_ARCH_X86 && sizeof(hn::TFromD<D>) == 1 && hn::MaxLanes(D()) > 1) {
+    // x86 cannot multiply bytes. Even and odd ones in words need none of Highway's shuffles.
+    const hn::Repartition<uint16_t, D> words;
+    const auto x = hn::BitCast(words, a);
+    const auto y = hn::BitCast(words, b);
+    const auto low_bytes = hn::Set(words, 0xFF);
+    const auto odd = hn::Mul(hn::ShiftRight<8>(x), hn::AndNot(low_bytes, y));
+    return hn::BitCast(d, hn::OrAnd(odd, hn::Mul(x, y), low_bytes));
+  } else {
+    return hn::Mul(a, b);
+  }
+}
+
+template <class D, class V>
+HWY_INLINE V DivideRegisters(D d, V a, V b) {
+  using T = hn::TFromD<D>;
+  if constexpr (!hwy::IsFloat<T>() && sizeof(T) == 8 && HWY_MAX_BYTES < 64) {
+    // Highway's steps in float64 pay only with the conversions of AVX-512.
+    T dividends[hn::MaxLanes(D())];
+    T divisors[hn::MaxLanes(D())];
+    hn::StoreU(a, d, dividends);
+    hn::StoreU(b, d, divisors);
+    for (size_t i = 0; i < hn::MaxLanes(d); ++i) dividends[i] /= divisors[i];
+    return hn::LoadU(d, dividends);
+  } else {
+    return hn::Div(a, b);
+  }
+}
+
+// (a0 b0 a2 b2 ...). For four bytes, AVX2 has more ports for a copy and a blend than for Highway's
+// two shuffles.
+template <class D, class V>
+HWY_INLINE V EvenLanes(D d, V a, V b) {
+  if constexpr (sizeof(hn::TFromD<D>) == 4 && HWY_TARGET == HWY_AVX2)
+    return hn::OddEven(hn::DupEven(b), a);
+  return hn::InterleaveEven(d, a, b);
+}
+
+// (a1 b1 a3 b3 ...).
+template <class D, class V>
+HWY_INLINE V OddLanes(D d, V a, V b) {
+  if constexpr (sizeof(hn::TFromD<D>) == 4 && HWY_TARGET == HWY_AVX2)
+    return hn::OddEven(b, hn::DupOdd(a));
+  return hn::InterleaveOdd(d, a, b);
+}
+
 template <size_t kSize, class D, class Index>
 HWY_INLINE hn::Vec<D> LookupInRegister(D d, const hn::TFromD<D>* table, Index index) {
   constexpr size_t kLanes = hn::MaxLanes(D());

@@ -1,0 +1,31 @@
+// The precompiled loops that copy and reduce. Unlike a Loop, they read just the elements asked for.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "kernels/tensor/dtype.h"
+
+namespace lanewise::cpu {
+
+// out[i] = in[i * stride], for just `count` elements, which do not overlap.
+using CopyRun = void (*)(const std::byte* in, int64_t stride, int64_t count, std::byte* out);
+
+// For elements of 1, 2, 4, 8 and 16 bytes.
+using CopyRuns = std::array<CopyRun, 5>;
+
+// Reduces each of `rows` rows of `columns` values to one, in the tree of expr/program.h. `out` may
+// be `in`. It is also working space, with room for all the values and kMaxLanes more.
+using ReduceRows = void (*)(const std::byte* in, int64_t rows, int64_t columns,
+                            const std::byte* identity, std::byte* out);
+
+struct Reduction {
+  std::string_view combine;  // The name of the op that joins two values.
+  std::array<ReduceRows, kDTypeCount> by_dtype;
+};
+
+using Reductions = std::array<Reduction, 3>;
+
+}  // namespace lanewise::cpu
