@@ -32,8 +32,8 @@ std::byte* GroupScratch() {
 
 // The values of a reduction, if they are in memory as they are; otherwise null.
 const std::byte* ValuesInPlace(const expr::PassPlan& planned, absl::Span<const Buffer> slots) {
-  const bool only_loads = planned.pass->code.size() == 2 && !planned.load_slots.empty() &&
-                          planned.load_slots[0] != expr::kNoSlot;
+  const bool only_loads = planned.pass->code.size() == 2 && !planned.pass->loads.empty() &&
+                          !planned.pass->loads[0].is_index;
   const bool dense = only_loads && planned.layouts[0].AccessOver(planned.shape) == Access::kDense;
   return dense ? slots[planned.load_slots[0]].data() : nullptr;
 }
@@ -138,13 +138,15 @@ void Sweep::RunRows(TileRunner& runner, int64_t corner, int64_t height, int64_t 
   for (size_t i = 0; i < planned_.layouts.size() && staged.size() < kMostBlockedLoads; ++i) {
     const Layout& layout = planned_.layouts[i];
     const expr::Load& load = planned_.pass->loads[i];
-    if (load.slot == expr::kNoSlot || std::abs(layout.strides.back()) <= 1) continue;
+    if (load.is_index || std::abs(layout.strides.back()) <= 1) continue;
     const auto size = static_cast<int64_t>(SizeOf(load.dtype));
     std::vector<std::byte>& stage = stages[staged.size()];
     stage.resize(std::max<size_t>(stage.size(), kBlockRows * kBlockPitch * size));
-    GatherBlock(size, slots_[load.slot].data() + layout.OffsetAt(planned_.shape, corner) * size,
-                {height, width, layout.strides[*row_dimension_], layout.strides.back()},
-                stage.data(), kBlockPitch);
+    GatherBlock(
+        size,
+        slots_[planned_.load_slots[i]].data() + layout.OffsetAt(planned_.shape, corner) * size,
+        {height, width, layout.strides[*row_dimension_], layout.strides.back()}, stage.data(),
+        kBlockPitch);
     staged.push_back({i, stage.data(), kBlockPitch * size});
   }
   for (int64_t i = 0; i < height; ++i) {

@@ -177,7 +177,7 @@ class Writer {
     const int word = layout_.loads[load];
     const std::string_view type = TypeName(instruction.dtype);
     const std::string view = absl::Substitute("words + $0, words + $1", layout_.sizes, word + 1);
-    if (pass_.loads[load].slot == expr::kNoSlot) {
+    if (pass_.loads[load].is_index) {
       return absl::Substitute("Lane<int64>(words[$0] + OffsetOf<$1>(share.Clamped(i), $2))", word,
                               shape_.rank, view);
     }

@@ -58,8 +58,7 @@ KernelShape::KernelShape(const expr::PassPlan& planned, bool resident)
   }
   for (size_t i = 0; i < pass.loads.size(); ++i) {
     const Layout& layout = planned.layouts[i];
-    access.push_back(pass.loads[i].slot == expr::kNoSlot ? Access::kStrided
-                                                         : layout.AccessOver(planned.shape));
+    access.push_back(pass.loads[i].is_index ? Access::kStrided : layout.AccessOver(planned.shape));
     if (access[i] == Access::kDense) widest = std::max(widest, SizeOf(pass.loads[i].dtype));
     if (access[i] != Access::kStrided) continue;
     rank = static_cast<int>(planned.shape.size());

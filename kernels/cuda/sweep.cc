@@ -86,10 +86,9 @@ void Sweep::WriteOperands(const expr::PassPlan& planned, absl::Span<const Buffer
   for (size_t i = 0; i < pass.loads.size(); ++i) {
     const expr::Load& load = pass.loads[i];
     const Layout& view = planned.layouts[i];
-    words[layout.loads[i]] =
-        load.slot == expr::kNoSlot
-            ? view.offset
-            : AddressOf(slots[planned.load_slots[i]].data()) + view.offset * SizeOf(load.dtype);
+    words[layout.loads[i]] = load.is_index ? view.offset
+                                           : AddressOf(slots[planned.load_slots[i]].data()) +
+                                                 view.offset * SizeOf(load.dtype);
     if (kernel_.shape.access[i] == Access::kStrided) {
       std::ranges::copy(view.strides, words + layout.loads[i] + 1);
     }

@@ -45,11 +45,12 @@ std::string KeyOf(std::string_view text, const Signature& signature) {
 }
 
 // About the memory that it holds.
-size_t BytesOf(absl::Span<const Pass> passes) {
+size_t BytesOf(absl::Span<const Stage> stages) {
   size_t bytes = 0;
-  for (const Pass& pass : passes) {
-    bytes += sizeof(Pass) + 2 * pass.code.capacity() * sizeof(Instruction) + BytesOf(pass.apart) +
-             BytesOf(pass.sequels);
+  for (const Stage& stage : stages) {
+    const Pass& pass = stage.pass;
+    bytes += sizeof(Stage) + 2 * pass.code.capacity() * sizeof(Instruction) + BytesOf(stage.apart) +
+             BytesOf(stage.sequels);
     for (const Load& load : pass.loads) bytes += load.views.capacity() * sizeof(NodeId);
   }
   return bytes;
@@ -64,7 +65,7 @@ absl::StatusOr<Program> Build(std::string_view text, const Signature& signature,
                   .nodes = std::move(typed.nodes),
                   .input_count = signature.inputs.size()};
   ABSL_RETURN_IF_ERROR(Lower(typed.outputs, program));
-  program.bytes = text.size() + program.nodes.capacity() * sizeof(Node) + BytesOf(program.passes);
+  program.bytes = text.size() + program.nodes.capacity() * sizeof(Node) + BytesOf(program.stages);
   return program;
 }
 

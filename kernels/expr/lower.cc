@@ -29,35 +29,36 @@ std::vector<bool> NeededInMemory(absl::Span<const Node> nodes, absl::Span<const 
 }
 
 // The pass that puts a node into a slot, which then is its home.
-absl::StatusOr<Pass> BuildInMemory(absl::Span<const Node> nodes, std::vector<Slot>& homes,
-                                   NodeId id, Slot slot) {
+absl::StatusOr<Stage> BuildInMemory(absl::Span<const Node> nodes, std::vector<Slot>& homes,
+                                    NodeId id, Slot slot) {
   const Node& node = nodes[id];
-  const Store reducing{.node = id, .slot = slot, .combine = node.op, .identity = node.constant};
-  std::vector<PassResult> results = {{id, {id, slot}}};
+  const Store reducing{.node = id, .combine = node.op, .identity = node.constant};
+  std::vector<PassResult> results = {{id, slot, {id}}};
   if (node.kind == Node::Kind::kInterleave) {
-    results = {{node.operands[0], {id, slot, 2, 0}}, {node.operands[1], {id, slot, 2, 1}}};
+    results = {{node.operands[0], slot, {id, 2, 0}}, {node.operands[1], slot, {id, 2, 1}}};
   }
-  if (node.kind == Node::Kind::kReduce) results = {{node.operands[0], reducing}};
-  ABSL_ASSIGN_OR_RETURN(Pass pass, BuildPass(nodes, homes, results));
+  if (node.kind == Node::Kind::kReduce) results = {{node.operands[0], slot, reducing}};
+  ABSL_ASSIGN_OR_RETURN(Stage stage, BuildPass(nodes, homes, results));
   homes[id] = slot;
-  if (node.kind != Node::Kind::kReduce) return pass;
-  ABSL_ASSIGN_OR_RETURN(pass.sequels.emplace_back(), BuildPass(nodes, homes, {{id, reducing}}));
+  if (node.kind != Node::Kind::kReduce) return stage;
+  ABSL_ASSIGN_OR_RETURN(stage.sequels.emplace_back(),
+                        BuildPass(nodes, homes, {{id, slot, reducing}}));
   for (const int64_t of_nothing : node.integers) {
-    ABSL_ASSIGN_OR_RETURN(pass.sequels.emplace_back(),
-                          BuildPass(nodes, homes, {{static_cast<NodeId>(of_nothing), {id, slot}}}));
+    ABSL_ASSIGN_OR_RETURN(stage.sequels.emplace_back(),
+                          BuildPass(nodes, homes, {{static_cast<NodeId>(of_nothing), slot, {id}}}));
   }
-  return pass;
+  return stage;
 }
 
 // Outputs of one rank share a pass, in the hope that they have one shape.
-absl::StatusOr<Pass> BuildShared(absl::Span<const Node> nodes, absl::Span<const Slot> homes,
-                                 absl::Span<const PassResult> results) {
-  ABSL_ASSIGN_OR_RETURN(Pass pass, BuildPass(nodes, homes, results));
-  if (results.size() == 1) return pass;
+absl::StatusOr<Stage> BuildShared(absl::Span<const Node> nodes, absl::Span<const Slot> homes,
+                                  absl::Span<const PassResult> results) {
+  ABSL_ASSIGN_OR_RETURN(Stage stage, BuildPass(nodes, homes, results));
+  if (results.size() == 1) return stage;
   for (const PassResult& result : results) {
-    ABSL_ASSIGN_OR_RETURN(pass.apart.emplace_back(), BuildPass(nodes, homes, {result}));
+    ABSL_ASSIGN_OR_RETURN(stage.apart.emplace_back(), BuildPass(nodes, homes, {result}));
   }
-  return pass;
+  return stage;
 }
 
 }  // namespace
@@ -78,9 +79,9 @@ absl::Status Lower(absl::Span<const NodeId> outputs, Program& program) {
     if (!needed[id]) continue;
     const Slot slot = std::ranges::find(slots, id) - slots.begin();
     if (slot == std::ssize(slots)) slots.push_back(id);
-    ABSL_ASSIGN_OR_RETURN(program.passes.emplace_back(), BuildInMemory(nodes, homes, id, slot));
+    ABSL_ASSIGN_OR_RETURN(program.stages.emplace_back(), BuildInMemory(nodes, homes, id, slot));
     // Passes repeat the work that they share.
-    instructions += program.passes.back().code.size();
+    instructions += program.stages.back().pass.code.size();
     if (instructions > kMaxInstructions) return TooLargeExpanded();
   }
 
@@ -88,10 +89,10 @@ absl::Status Lower(absl::Span<const NodeId> outputs, Program& program) {
   for (size_t i = 0; i < outputs.size(); ++i) {
     const NodeId id = outputs[i];
     const auto slot = static_cast<Slot>(program.input_count + i);
-    if (homes[id] != slot) by_rank[nodes[id].rank].push_back({id, {id, slot}});
+    if (homes[id] != slot) by_rank[nodes[id].rank].push_back({id, slot, {id}});
   }
   for (const auto& [rank, results] : by_rank) {
-    ABSL_ASSIGN_OR_RETURN(program.passes.emplace_back(), BuildShared(nodes, homes, results));
+    ABSL_ASSIGN_OR_RETURN(program.stages.emplace_back(), BuildShared(nodes, homes, results));
   }
   return absl::OkStatus();
 }

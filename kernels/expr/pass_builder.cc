@@ -26,7 +26,7 @@ class PassBuilder {
   PassBuilder(absl::Span<const Node> nodes, absl::Span<const Slot> homes)
       : nodes_(nodes), homes_(homes) {}
 
-  absl::StatusOr<Pass> Build(absl::Span<const PassResult> results) && {
+  absl::StatusOr<Stage> Build(absl::Span<const PassResult> results) && {
     for (const PassResult& result : results) values_[{result.value, 0}] = kNotYet;
     // Operands have smaller ids, so going down meets each use after all its users.
     for (auto use = values_.end(); use != values_.begin();) {
@@ -38,7 +38,7 @@ class PassBuilder {
       if (!IsLeaf(use.node)) value = EmitInner(use);
     }
     for (const PassResult& result : results) EmitStore(result);
-    return std::move(pass_);
+    return Stage{std::move(pass_), std::move(load_slots_), std::move(store_slots_)};
   }
 
  private:
@@ -90,7 +90,8 @@ class PassBuilder {
     }
     int& value = values_.at(use);
     if (value != kNotYet) return value;
-    Load load{use.node, node.dtype, homes_[use.node]};
+    Load load{use.node, node.dtype, homes_[use.node] == kNoSlot};
+    load_slots_.push_back(homes_[use.node]);
     for (int chain = use.chain; chain != 0; chain = chains_[chain].outer) {
       load.views.push_back(chains_[chain].view);
     }
@@ -128,6 +129,7 @@ class PassBuilder {
     if (dtype == DType::kBool && (kind == Kind::kLoad || kind == Kind::kTake)) {
       value = Emit({.kind = Kind::kCast, .dtype = dtype, .operands = {value}});
     }
+    store_slots_.push_back(result.slot);
     Emit({.kind = Kind::kStore,
           .dtype = dtype,
           .operands = {value},
@@ -140,6 +142,8 @@ class PassBuilder {
   std::map<Link, int> chain_ids_;
   std::map<Use, int> values_;  // The instruction for each use that the results need.
   Pass pass_;
+  Slots load_slots_;
+  Slots store_slots_;
 };
 
 void AllocateRegisters(Pass& pass) {
@@ -178,7 +182,7 @@ void Summarize(Pass& pass) {
     int64_t detail =
         instruction.op == nullptr ? 0 : static_cast<int64_t>(ops::IndexOf(*instruction.op));
     if (instruction.kind == Kind::kLoad) {
-      detail = pass.loads[instruction.index].slot == kNoSlot ? 1 : 0;
+      detail = pass.loads[instruction.index].is_index ? 1 : 0;
     }
     if (instruction.kind == Kind::kStore) {
       const Store& store = pass.stores[instruction.index];
@@ -193,12 +197,12 @@ void Summarize(Pass& pass) {
 
 }  // namespace
 
-absl::StatusOr<Pass> BuildPass(absl::Span<const Node> nodes, absl::Span<const Slot> homes,
-                               absl::Span<const PassResult> results) {
-  ABSL_ASSIGN_OR_RETURN(Pass pass, PassBuilder(nodes, homes).Build(results));
-  AllocateRegisters(pass);
-  Summarize(pass);
-  return pass;
+absl::StatusOr<Stage> BuildPass(absl::Span<const Node> nodes, absl::Span<const Slot> homes,
+                                absl::Span<const PassResult> results) {
+  ABSL_ASSIGN_OR_RETURN(Stage stage, PassBuilder(nodes, homes).Build(results));
+  AllocateRegisters(stage.pass);
+  Summarize(stage.pass);
+  return stage;
 }
 
 }  // namespace lanewise::expr

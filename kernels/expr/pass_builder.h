@@ -17,12 +17,13 @@ inline absl::Status TooLargeExpanded() {
 
 struct PassResult {
   NodeId value = 0;
+  Slot slot = kNoSlot;
   Store store;
 };
 
 // `homes` has, for each node, the slot that holds it already, or kNoSlot. Fails if views of shared
 // values multiply the code beyond the limit on ops.
-absl::StatusOr<Pass> BuildPass(absl::Span<const Node> nodes, absl::Span<const Slot> homes,
-                               absl::Span<const PassResult> results);
+absl::StatusOr<Stage> BuildPass(absl::Span<const Node> nodes, absl::Span<const Slot> homes,
+                                absl::Span<const PassResult> results);
 
 }  // namespace lanewise::expr

@@ -67,7 +67,7 @@ int64_t ReducedCount(const Node& node, const Shape& operand) {
 Layout LayoutOf(const Program& program, const NodeShapes& shapes, const Load& load, size_t rank) {
   Layout layout = Layout::Dense(shapes[load.node]);
   const Node& source = program.nodes[load.node];
-  if (source.kind == Node::Kind::kCount && load.slot == kNoSlot) {
+  if (source.kind == Node::Kind::kCount && load.is_index) {
     layout.offset = ReducedCount(source, shapes[source.integers[0]]);
   }
   for (const NodeId id : load.views) {
@@ -88,16 +88,19 @@ Layout LayoutOf(const Program& program, const NodeShapes& shapes, const Load& lo
 }
 
 // Adds a sweep over `shape`, unless that is empty.
-void AddSweep(const Pass& pass, Shape shape, const NodeShapes& shapes, Plan& plan) {
+void AddSweep(const Stage& stage, Shape shape, const NodeShapes& shapes, Plan& plan) {
+  const Pass& pass = stage.pass;
   if (shape.empty()) shape = {1};
   shape.back() /= pass.stores[0].step;
   if (ElementCount(shape) == 0) return;
-  PassPlan planned{.pass = &pass, .elements = ElementCount(shape), .shape = std::move(shape)};
+  PassPlan planned{.pass = &pass,
+                   .elements = ElementCount(shape),
+                   .shape = std::move(shape),
+                   .load_slots = stage.load_slots,
+                   .store_slots = stage.store_slots};
   for (const Load& load : pass.loads) {
     planned.layouts.push_back(LayoutOf(*plan.program, shapes, load, planned.shape.size()));
-    planned.load_slots.push_back(load.slot);
   }
-  for (const Store& store : pass.stores) planned.store_slots.push_back(store.slot);
   for (const Slot table : pass.tables) {
     planned.table_elements.push_back(plan.slots[table].elements());
   }
@@ -105,20 +108,20 @@ void AddSweep(const Pass& pass, Shape shape, const NodeShapes& shapes, Plan& pla
   plan.passes.push_back(std::move(planned));
 }
 
-absl::Status AddReduction(const Pass& pass, const NodeShapes& shapes, Plan& plan) {
-  const Store& store = pass.stores[0];
+absl::Status AddReduction(const Stage& stage, const NodeShapes& shapes, Plan& plan) {
+  const Store& store = stage.pass.stores[0];
   const Node& node = plan.program->nodes[store.node];
   const Shape& operand = shapes[node.operands[0]];
   if (ReducedCount(node, operand) == 0) {
-    if (pass.sequels.size() == 1) {
+    if (stage.sequels.size() == 1) {
       return Source(plan.program->text)
           .Error(node.head, "no elements have a largest or smallest: the shape is ",
                  ShapeText(operand));
     }
-    AddSweep(pass.sequels[1], shapes[store.node], shapes, plan);
+    AddSweep(stage.sequels[1], shapes[store.node], shapes, plan);
   }
   if (ElementCount(operand) == 0) return absl::OkStatus();
-  AddSweep(pass, operand, shapes, plan);
+  AddSweep(stage, operand, shapes, plan);
   plan.passes.back().reduced_columns = ReducedCount(node, operand);
   while (plan.passes.back().groups_in_row() > 1) {
     PassPlan& last = plan.passes.back();
@@ -127,26 +130,26 @@ absl::Status AddReduction(const Pass& pass, const NodeShapes& shapes, Plan& plan
     const auto partials = static_cast<Slot>(plan.slots.size());
     plan.slots.push_back({node.dtype, {elements}});
     last.store_slots = {partials};
-    plan.passes.push_back({.pass = pass.sequels.data(),
+    plan.passes.push_back({.pass = &stage.sequels[0].pass,
                            .elements = elements,
                            .shape = {elements},
                            .layouts = {Layout::Dense({elements})},
                            .load_slots = {partials},
-                           .store_slots = {store.slot},
+                           .store_slots = stage.store_slots,
                            .reduced_columns = columns});
   }
   return absl::OkStatus();
 }
 
-absl::Status AddPass(const Pass& pass, const NodeShapes& shapes, Plan& plan) {
-  const Store& first = pass.stores[0];
-  if (first.combine != nullptr) return AddReduction(pass, shapes, plan);
+absl::Status AddStage(const Stage& stage, const NodeShapes& shapes, Plan& plan) {
+  const Store& first = stage.pass.stores[0];
+  if (first.combine != nullptr) return AddReduction(stage, shapes, plan);
   const auto has_same_shape = [&](const Store& store) {
     return shapes[store.node] == shapes[first.node];
   };
-  const bool together = std::ranges::all_of(pass.stores, has_same_shape);
-  for (const Pass& part : together ? absl::MakeConstSpan(&pass, 1) : pass.apart) {
-    AddSweep(part, shapes[part.stores[0].node], shapes, plan);
+  const bool together = std::ranges::all_of(stage.pass.stores, has_same_shape);
+  for (const Stage& part : together ? absl::MakeConstSpan(&stage, 1) : stage.apart) {
+    AddSweep(part, shapes[part.pass.stores[0].node], shapes, plan);
   }
   return absl::OkStatus();
 }
@@ -190,7 +193,7 @@ absl::StatusOr<Plan> MakePlan(std::shared_ptr<const Program> program,
   for (const NodeId id : plan.program->slots) {
     plan.slots.push_back({plan.program->nodes[id].dtype, all[id]});
   }
-  for (const Pass& pass : plan.program->passes) ABSL_RETURN_IF_ERROR(AddPass(pass, all, plan));
+  for (const Stage& stage : plan.program->stages) ABSL_RETURN_IF_ERROR(AddStage(stage, all, plan));
   int64_t work = 0;
   for (const PassPlan& planned : plan.passes) {
     work += planned.elements * std::max(planned.pass->op_count, 1);

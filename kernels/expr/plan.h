@@ -40,9 +40,9 @@ struct PassPlan {
   Shape shape;
   // One for each of the pass's loads.
   absl::InlinedVector<Layout, 2> layouts;
-  absl::InlinedVector<Slot, 4> load_slots;
+  Slots load_slots;
   // One for each of the pass's stores.
-  absl::InlinedVector<Slot, 4> store_slots;
+  Slots store_slots;
   // In a reduction the elements are rows of this many, each of which gives groups_in_row() results.
   // Otherwise 0.
   int64_t reduced_columns = 0;

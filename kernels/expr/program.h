@@ -14,12 +14,13 @@ namespace lanewise::expr {
 // A tensor in memory. A program's slots are its inputs, then its outputs, then its temporaries.
 using Slot = int;
 inline constexpr Slot kNoSlot = -1;
+using Slots = absl::InlinedVector<Slot, 4>;
 
-// Reads a slot through views and broadcasting. With no slot it gives the flat index itself.
+// Reads a slot through views and broadcasting.
 struct Load {
   NodeId node = 0;
   DType dtype = DType::kBool;
-  Slot slot = kNoSlot;
+  bool is_index = false;                 // Then it has no slot, and gives the flat index itself.
   absl::InlinedVector<NodeId, 2> views;  // The innermost first.
 };
 
@@ -32,7 +33,6 @@ inline constexpr int64_t kReductionGroup = 4096;
 // Writes the pass's i-th value to element `i * step + offset` of a slot, or reduces its values.
 struct Store {
   NodeId node = 0;
-  Slot slot = kNoSlot;
   int step = 1;
   int offset = 0;
   // For a reduction, which is its pass's only store: the op that joins two values.
@@ -83,11 +83,18 @@ struct Pass {
   int cost = 0;
   // Equal for passes with the same code, whatever their constants, slots and views.
   std::string structure;
-  // A pass for each store, to run instead if the stores' shapes turn out to differ.
-  std::vector<Pass> apart;
-  // For a reduction: the pass that reduces this one's results further, then the one that stores the
+};
+
+// A pass in its place in a program. Back ends see only the pass, and the slots of its PassPlan.
+struct Stage {
+  Pass pass;
+  Slots load_slots;
+  Slots store_slots;
+  // One for each store, to run instead if the stores' shapes turn out to differ.
+  std::vector<Stage> apart;
+  // For a reduction: the one that reduces this one's results further, then the one that stores the
   // result for no elements, if there is such a result.
-  std::vector<Pass> sequels;
+  std::vector<Stage> sequels;
 };
 
 // Immutable once compiled.
@@ -97,8 +104,8 @@ struct Program {
   std::vector<NodeId> slots;
   size_t input_count = 0;
   size_t output_count = 0;
-  std::vector<Pass> passes;  // In the order that they run.
-  size_t bytes = 0;          // About the memory that it holds.
+  std::vector<Stage> stages;  // In the order that they run.
+  size_t bytes = 0;           // About the memory that it holds.
 };
 
 }  // namespace lanewise::expr

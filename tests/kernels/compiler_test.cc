@@ -184,14 +184,14 @@ TEST(Names, OfInputsHideConstantsAndMustBeUsable) {
 
 TEST(Programs, ShareWorkAndDropWhatIsUnused) {
   const auto program = Compiled("unused = log(x); exp(x + 1) / (1 + exp(x + 1)), exp(x + 1)");
-  ASSERT_EQ(program->passes.size(), 1);
-  EXPECT_EQ(program->passes[0].op_count, 4);
-  EXPECT_EQ(Compiled("x" + Repeated(" * y + 1", 100))->passes[0].tile_registers, 3);
+  ASSERT_EQ(program->stages.size(), 1);
+  EXPECT_EQ(program->stages[0].pass.op_count, 4);
+  EXPECT_EQ(Compiled("x" + Repeated(" * y + 1", 100))->stages[0].pass.tile_registers, 3);
 }
 
 TEST(Programs, HaveOneStructureWhateverTheirConstantsAndNames) {
   const auto structure = [](std::string_view expression) {
-    return Compiled(expression)->passes[0].structure;
+    return Compiled(expression)->stages[0].pass.structure;
   };
   EXPECT_EQ(structure("x * 2 + 2"), structure("t = y * 0.5; t + pi"));
   EXPECT_NE(structure("x * 2 + 2"), structure("x * 2 - 2"));
