@@ -26,6 +26,12 @@ _TORCH: dict[str, Any] = {
     "interleave": lambda a, b: torch.stack((a, b), -1).flatten(-2),
     "deinterleave": lambda x, first: x[..., first::2],
 }
+_ARRAYS: dict[str, Any] = {
+    "to": lambda x, dtype: x.astype(dtype.__name__),
+    "transpose": lambda x, first, second: x.swapaxes(first, second),
+    "permute": lambda x, order: x.transpose(order),
+    "deinterleave": _TORCH["deinterleave"],
+}
 _NUMPY: dict[str, Any] = {
     "trigamma": lambda x: scipy.special.polygamma(1, x),
     "i0": scipy.special.i0,
@@ -45,16 +51,23 @@ def _namespace(special: Mapping[str, Any], *modules: Any) -> dict[str, Any]:
     return names | dict(special)
 
 
+def array_namespace(*modules: Any) -> dict[str, Any]:
+    """For NumPy, or a library with its interface."""
+    return _namespace(_ARRAYS, *modules)
+
+
 TORCH = _namespace(_TORCH, torch, torch.special, torch.nn.functional)
-NUMPY = _namespace(_NUMPY, np, scipy.special)
+NUMPY = array_namespace(np, scipy.special) | _NUMPY
 
 
 def function_of(
     expression: str, names: Mapping[str, Any], parameters: list[str]
 ) -> Callable[..., Any]:
-    function: Callable[..., Any] = eval(
-        f"lambda {', '.join(parameters)}: {expression}", dict(names)
-    )
+    *assignments, result = expression.split("; ")
+    scope = dict(names)
+    body = "; ".join([*assignments, f"return {result}"])
+    exec(f"def evaluate({', '.join(parameters)}): {body}", scope)
+    function: Callable[..., Any] = scope["evaluate"]
     return function
 
 
@@ -73,11 +86,11 @@ def runner(
     arguments = list(inputs.values())
     try:
         first = materialised(function(*arguments))
-    except (TypeError, RuntimeError, ValueError):
+    except (AttributeError, TypeError, RuntimeError, ValueError):
         return None
     if any(first is argument for argument in arguments) or _is_view(first, arguments):
         return lambda: _copied(function(*arguments))
-    if isinstance(ast.parse(expression, mode="eval").body, ast.Call):
+    if isinstance(ast.parse(expression.split("; ")[-1], mode="eval").body, ast.Call):
         # Writing into an existing output saves the peer its allocation.
         into = function_of(expression[:-1] + ", out=out)", names, [*inputs, "out"])
         try:
@@ -120,17 +133,23 @@ def literal_for(operand: Operand) -> str:
     return str(int(operand.high if operand.low == operand.high else min(3, operand.high)))
 
 
+def call_of(row: Row, texts: Mapping[str, str] | None = None) -> str:
+    """The row's call, on operands named a, b, c and so on, unless `texts` has others for them."""
+    operands = zip("abcde", row.operands, strict=False)
+    plain = {name: literal_for(x) if x.kind == "literal" else name for name, x in operands}
+    return row.call.format(*{**plain, **(texts or {})}.values())
+
+
 def case_for(
     row: Row, dtype: str, elements: int, device: str = "cpu"
 ) -> tuple[str, dict[str, Any]]:
     """The row's call, and inputs across its ordinary domain."""
-    inputs, texts = {}, []
+    inputs = {}
     for name, operand in zip("abcde", row.operands, strict=False):
-        texts.append(literal_for(operand) if operand.kind == "literal" else name)
         if operand.kind != "literal":
             own = "bool" if operand.kind == "condition" else dtype
             inputs[name] = random_tensor(own, (elements,), operand.low, operand.high, device)
-    return row.call.format(*texts), inputs
+    return call_of(row), inputs
 
 
 def disagreement(ours: Any, theirs: Any) -> float:

@@ -26,9 +26,15 @@ struct View {
   int64_t shape[kMaxRank];
 };
 
-// Gives null for success. The text lasts until the next failure.
+using Clock = std::chrono::steady_clock;
+
+double SecondsSince(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+// Gives null for success. The text lasts until the thread's next call.
 const char* Report(const absl::Status& status) {
-  static std::string message;
+  thread_local std::string message;
   message = status.ToString();
   return status.ok() ? nullptr : message.c_str();
 }
@@ -108,16 +114,21 @@ const char* lanewise_open(const char* device, int threads, Backend** backend) {
   return Report(Open(device, threads, backend));
 }
 
+const char* lanewise_name(const Backend* backend) { return backend->info().name.c_str(); }
+
 const char* lanewise_prepare(Backend* backend, const char* expression, const View* inputs,
-                             int count, int copy, Job** job) {
-  return Report(Prepare(*backend, expression, absl::MakeConstSpan(inputs, count), copy != 0, job));
+                             int count, int copy, Job** job, double* seconds) {
+  const Clock::time_point start = Clock::now();
+  const absl::Status status = Prepare(*backend, expression, absl::MakeConstSpan(inputs, count), copy != 0, job);
+  *seconds = SecondsSince(start);
+  return Report(status);
 }
 
 // Launches the job `repeats` times as one batch.
 const char* lanewise_run(Backend* backend, Job* job, int repeats, double* seconds) {
-  const auto start = std::chrono::steady_clock::now();
+  const Clock::time_point start = Clock::now();
   LaunchAndWait(*backend, std::vector(repeats, job));
-  *seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  *seconds = SecondsSince(start);
   return Report(job->status);
 }
 

@@ -1,6 +1,7 @@
 """Runs Lanewise's kernels in this process, on PyTorch's tensors. probe.cc is the other side."""
 
 import ctypes
+import functools
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Any
 BIN_DIR = Path(os.environ.get("LANEWISE_BIN_DIR", Path(__file__).parents[2] / "build" / "bin"))
 # Before PyTorch, which would bring in an older C++ runtime.
 _library = ctypes.CDLL(str(BIN_DIR.resolve() / "lanewise-probe.so"))
-for _name in ("rows", "open", "prepare", "run", "copy"):
+for _name in ("rows", "open", "name", "prepare", "run", "copy"):
     getattr(_library, "lanewise_" + _name).restype = ctypes.c_char_p
 
 # By their numbers on the wire, from 1.
@@ -104,6 +105,13 @@ class Backend:
     def __init__(self, device: str = "auto", threads: int = 0) -> None:
         self.handle = ctypes.c_void_p()
         _check(_library.lanewise_open(device.encode(), threads, ctypes.byref(self.handle)))
+        self.name: str = _library.lanewise_name(self.handle).decode()
+
+
+@functools.cache
+def shared_backend(device: str, threads: int) -> Backend:
+    """A back end is never freed, and keeps the kernels that it has compiled."""
+    return Backend(device, threads)
 
 
 class Job:
@@ -124,6 +132,7 @@ class Job:
                 tensor.dim(),
                 tuple(tensor.shape),
             )
+        seconds = ctypes.c_double()
         _check(
             _library.lanewise_prepare(
                 self._backend,
@@ -132,8 +141,10 @@ class Job:
                 len(views),
                 copy,
                 ctypes.byref(self._handle),
+                ctypes.byref(seconds),
             )
         )
+        self.seconds_to_make = seconds.value
 
     def __del__(self) -> None:
         _library.lanewise_free(self._handle)

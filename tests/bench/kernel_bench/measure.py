@@ -1,0 +1,146 @@
+"""Times one case, for Lanewise and for its peers."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import probe
+import torch
+
+from kernel_bench import check
+from kernel_bench.contenders import MAKERS, Runner
+from kernel_bench.inputs import UNUSUAL, Case, Tensors
+
+OURS = "lanewise"
+# Below this many elements a peer's time is mostly its dispatch, so Lanewise's counts as well: the
+# look-up of the compiled expression, the plan, and the allocation of the outputs.
+FEW_ELEMENTS = 1 << 14
+# Where buffers happen to lie in the caches moves cases that are quicker than this by half.
+QUICK_SECONDS = 1e-4
+PLACEMENTS = 4
+GPU_REPEATS = 8
+
+
+@dataclass
+class Result:
+    case: Case
+    # For one evaluation, by contender.
+    seconds: dict[str, float] = field(default_factory=dict)
+    # Why a peer has no time: "none" if it lacks the op, "missing" if it is not installed, "failed".
+    gaps: dict[str, str] = field(default_factory=dict)
+    moved_bytes: int = 0
+    first_use: float | None = None
+    check: str = "failed"
+    notes: list[str] = field(default_factory=list)
+
+    def ratio(self, peer: str | None = None) -> float | None:
+        """How many times as fast as `peer` Lanewise is; by default, as the fastest peer."""
+        times = [t for name, t in self.seconds.items() if name != OURS and peer in (None, name)]
+        return min(times) / self.seconds[OURS] if times and OURS in self.seconds else None
+
+    def is_wrong(self) -> bool:
+        """On unusual arguments the peers are often wrong themselves."""
+        differs = self.check.endswith("differ") and self.case.variant not in UNUSUAL
+        return differs or self.check == "failed"
+
+    def record(self, contender: str, seconds: float) -> None:
+        self.seconds[contender] = min(seconds, self.seconds.get(contender, math.inf))
+
+    def note(self, contender: str, error: Exception) -> None:
+        self.notes.append(
+            f"{contender}: {type(error).__name__}: {' '.join(str(error).split())[:200]}"
+        )
+
+
+def best_of(reading: Callable[[], float], budget: float) -> float:
+    """The shortest of the readings that fit the budget; at least three, unless they are long."""
+    readings: list[float] = []
+    start = time.perf_counter()
+    while not readings or time.perf_counter() - start < (budget if len(readings) >= 3 else 0.5):
+        readings.append(reading())
+    return min(readings)
+
+
+def seconds_of(runner: Runner, device: str, repeats: int = GPU_REPEATS) -> float:
+    start = time.perf_counter()
+    if device == "cpu":
+        runner()
+        return time.perf_counter() - start
+    for _ in range(repeats):
+        runner()
+    torch.cuda.synchronize()
+    return (time.perf_counter() - start) / repeats
+
+
+@dataclass(frozen=True)
+class Bench:
+    device: str
+    backend: probe.Backend
+    peers: Sequence[str]
+    budget: float
+
+    def measure(self, case: Case) -> Result:
+        """Raises nothing: a failure is part of the result."""
+        result = Result(case)
+        try:
+            self.fill(result)
+        except Exception as error:
+            result.note(OURS, error)
+        return result
+
+    def fill(self, result: Result) -> None:
+        tensors = result.case.draw(self.device)
+        ours = self._ours(result, tensors)
+        theirs = [x for name in self.peers if (x := self._peer(result, name, tensors, ours))]
+        if self.device == "cpu" and result.seconds[OURS] < QUICK_SECONDS:
+            self._elsewhere(result, tensors, ours)
+        result.check = check.verdict(result.case.expression, tensors, ours, theirs)
+
+    def _elsewhere(self, result: Result, tensors: Tensors, ours: list[Any]) -> None:
+        """Measures again on copies, for the peers that come near."""
+        copies = [{name: x.clone() for name, x in tensors.items()} for _ in range(PLACEMENTS - 1)]
+        near = [name for name in self.peers if (result.ratio(name) or math.inf) < 4]
+        for copy in copies if near else []:
+            self._ours(result, copy)
+            for name in near:
+                self._peer(result, name, copy, ours)
+
+    def _budget(self, case: Case) -> float:
+        return self.budget * (10 if case.suite == "expressions" else 1 / PLACEMENTS)
+
+    def _ours(self, result: Result, tensors: Tensors) -> list[Any]:
+        if self.device == "cuda":
+            torch.cuda.synchronize()  # Lanewise has streams of its own.
+        job = probe.Job(self.backend, result.case.expression, tensors)
+
+        def reading() -> float:
+            if result.case.elements >= FEW_ELEMENTS:
+                return job.run(GPU_REPEATS if self.device == "cuda" else 1)
+            fresh = probe.Job(self.backend, result.case.expression, tensors)
+            return fresh.seconds_to_make + fresh.run()
+
+        job.run()
+        result.record(OURS, best_of(reading, self._budget(result.case)))
+        outputs = job.outputs(self.device)
+        result.moved_bytes = sum(x.nbytes for x in (*tensors.values(), *outputs))
+        return check.samples_of(outputs)
+
+    def _peer(self, result: Result, name: str, tensors: Tensors, ours: list[Any]) -> list[Any]:
+        """Gives samples of the peer's results, or nothing."""
+        try:
+            runner = MAKERS[name](result.case.expression, tensors)
+            samples = check.samples_of(runner()) if runner else []
+            # With a narrower dtype, it has done less.
+            if runner is None or samples[0].itemsize < ours[0].itemsize:
+                result.gaps[name] = "none"
+                return []
+            repeats = GPU_REPEATS if result.case.elements >= FEW_ELEMENTS else 1
+            budget = self._budget(result.case)
+            result.record(name, best_of(lambda: seconds_of(runner, self.device, repeats), budget))
+            return samples
+        except Exception as error:
+            result.gaps[name] = "missing" if isinstance(error, ModuleNotFoundError) else "failed"
+            result.note(name, error)
+            return []
