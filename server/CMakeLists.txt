@@ -20,6 +20,8 @@ lanewise_library(calls
   PUBLIC lanewise::proto lanewise::scheduling prometheus-cpp::core
   PRIVATE OpenSSL::Crypto)
 
+add_subdirectory(inference)
+
 protobuf_generate(OUT_VAR standard_messages
   PROTOS standard/health.proto standard/reflection.proto
   IMPORT_DIRS ${PROJECT_SOURCE_DIR} PROTOC_OUT_DIR ${PROJECT_BINARY_DIR})
@@ -32,7 +34,7 @@ lanewise_library(server
           heap.cc log.cc serve.cc memory_guard.cc options.cc probe.cc server.cc transport.cc
           standard/health_service.cc standard/reflection.cc ${standard_messages}
   PUBLIC lanewise::calls
-  PRIVATE lanewise::cpu absl::log_initialize CLI11::CLI11 OpenSSL::SSL
+  PRIVATE lanewise::cpu lanewise::inference absl::log_initialize CLI11::CLI11 OpenSSL::SSL
           ${LANEWISE_EVENT} ${LANEWISE_EVENT_HTTP} ${LANEWISE_EVENT_THREADS})
 add_dependencies(lanewise_server lanewise_standard_messages)
 # Optimising CLI11 would take as long as compiling the rest of the server.

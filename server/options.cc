@@ -71,6 +71,9 @@ void AddDeviceFlags(CLI::App& app, Options& options) {
   app.add_option("--cpu-threads", options.cpu_threads, "Threads that compute; 0 for the CPU quota")
       ->check(CLI::Range(0, 4096));
   app.add_option("--cpu-target", options.cpu_target, "auto, avx512, avx2, neon or portable");
+  app.add_option("--models", options.models,
+                 "A JSON file of expressions to serve to Open Inference Protocol clients")
+      ->group("Models");
 }
 
 void AddLimitFlags(CLI::App& app, Options& options) {

@@ -22,6 +22,7 @@ struct Options {
   std::string device = "auto";
   int cpu_threads = 0;
   std::string cpu_target = "auto";
+  std::string models;
   // 0 for half of what the container or machine has.
   size_t memory_limit = 0;
   size_t gpu_memory_limit = SIZE_MAX;

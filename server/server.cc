@@ -9,6 +9,7 @@
 #include "kernels/base/resources.h"
 #include "kernels/cpu/scalar.h"
 #include "kernels/tensor/text.h"
+#include "server/inference/service.h"
 #include "server/standard/reflection.h"
 #include "server/tensor_service.h"
 #include "server/transport.h"
@@ -68,6 +69,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const Options& options, Op
 
 absl::Status Server::AddServices() {
   services_.push_back(MakeTensorService(engine_, streams_));
+  ABSL_ASSIGN_OR_RETURN(services_.emplace_back(), MakeInferenceService(engine_, options_.models));
   std::vector<std::string> names;
   for (const std::unique_ptr<RawService>& service : services_) names.push_back(service->name());
   auto health = std::make_unique<HealthService>(engine_, names, 2 * options_.max_connections);

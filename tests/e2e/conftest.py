@@ -130,6 +130,14 @@ def stub(wire, server):
     return Stub(wire, server.target)
 
 
+@pytest.fixture(scope="session")
+def door(server, stub):
+    """The shared server's Open Inference Protocol."""
+    from open_inference import Door, reflect
+
+    return Door(reflect(stub), server.target)
+
+
 @pytest.fixture(params=["cpu", "cuda"])
 def device(request, wire, stub):
     """Each device's number on the wire. The GPU is skipped if missing, unless it is required."""
