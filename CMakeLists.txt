@@ -23,6 +23,7 @@ list(PREPEND CMAKE_BUILD_RPATH "$ORIGIN/../lib")
 find_package(Threads REQUIRED)
 find_package(absl CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(Protobuf CONFIG REQUIRED)
 find_package(gRPC CONFIG REQUIRED)
 

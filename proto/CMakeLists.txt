@@ -8,10 +8,12 @@ add_custom_command(
   DEPENDS lanewise/v1/tensor_service.proto)
 
 lanewise_library(proto
-  SOURCES convert.cc ${stem}.pb.cc ${stem}.grpc.pb.cc
-  PUBLIC lanewise::tensor absl::cord gRPC::grpc++ protobuf::libprotobuf)
+  SOURCES convert.cc pem.cc token_file.cc ${stem}.pb.cc ${stem}.grpc.pb.cc
+  PUBLIC lanewise::tensor absl::cord gRPC::grpc++ protobuf::libprotobuf
+  PRIVATE OpenSSL::SSL)
 set_source_files_properties(${stem}.pb.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_include_directories(lanewise_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(lanewise_proto SYSTEM PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>)
 
 # The contract as data, beside the programs. Python loads it with any version of Protobuf.
 set(descriptors ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/lanewise.binpb)

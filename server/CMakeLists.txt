@@ -1,6 +1,5 @@
 find_package(prometheus-cpp CONFIG REQUIRED COMPONENTS core)
 find_package(CLI11 CONFIG REQUIRED)
-find_package(OpenSSL REQUIRED)
 find_library(LANEWISE_EVENT event_core REQUIRED)
 find_library(LANEWISE_EVENT_HTTP event_extra REQUIRED)
 find_library(LANEWISE_EVENT_THREADS event_pthreads REQUIRED)
@@ -30,11 +29,11 @@ add_custom_target(lanewise_standard_messages DEPENDS ${standard_messages})
 
 # The rest of the program but for its GPUs, in whose place tests put a stand-in.
 lanewise_library(server
-  SOURCES access/access.cc access/pem.cc access/watched_files.cc address.cc admin.cc devices.cc
+  SOURCES access/access.cc access/watched_files.cc address.cc admin.cc devices.cc
           heap.cc log.cc serve.cc memory_guard.cc options.cc probe.cc server.cc transport.cc
           standard/health_service.cc standard/reflection.cc ${standard_messages}
   PUBLIC lanewise::calls
-  PRIVATE lanewise::cpu lanewise::inference absl::log_initialize CLI11::CLI11 OpenSSL::SSL
+  PRIVATE lanewise::cpu lanewise::inference absl::log_initialize CLI11::CLI11
           ${LANEWISE_EVENT} ${LANEWISE_EVENT_HTTP} ${LANEWISE_EVENT_THREADS})
 add_dependencies(lanewise_server lanewise_standard_messages)
 # Optimising CLI11 would take as long as compiling the rest of the server.

@@ -6,7 +6,7 @@
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
 #include "grpcpp/security/tls_certificate_provider.h"
-#include "server/access/pem.h"
+#include "proto/pem.h"
 
 namespace lanewise::server {
 namespace {

@@ -8,9 +8,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
+#include "proto/token_file.h"
 
 namespace lanewise::server {
 
@@ -21,24 +19,12 @@ Tokens::Digest Tokens::DigestOf(std::string_view token) {
 }
 
 absl::Status Tokens::Replace(std::string_view text) {
-  std::vector<Digest> digests;
-  absl::Status status;
-  int number = 0;
-  for (std::string_view line : absl::StrSplit(absl::StripPrefix(text, "\xEF\xBB\xBF"), '\n')) {
-    ++number;
-    line = absl::StripAsciiWhitespace(line);
-    if (line.empty() || line.starts_with('#')) continue;
-    if (std::ranges::all_of(line, absl::ascii_isgraph)) {
-      digests.push_back(DigestOf(line));
-      continue;
-    }
-    status.Update(absl::InvalidArgumentError(absl::StrCat(
-        "line ", number, " is no token: one has only visible ASCII characters, saved as UTF-8")));
-  }
-  if (digests.empty()) status.Update(absl::InvalidArgumentError("it holds no token"));
+  const TokenFile file = TokenFile::Parse(text);
+  std::vector<Digest> digests(file.tokens.size());
+  std::ranges::transform(file.tokens, digests.begin(), DigestOf);
   const Lock lock(mutex_);
   digests_ = std::move(digests);
-  return status;
+  return file.status;
 }
 
 absl::Status Tokens::Check(std::string_view authorization) const {

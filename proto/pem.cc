@@ -1,4 +1,4 @@
-#include "server/access/pem.h"
+#include "proto/pem.h"
 
 #include <openssl/err.h>
 #include <openssl/pem.h>
@@ -10,7 +10,7 @@
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
 
-namespace lanewise::server {
+namespace lanewise {
 namespace {
 
 template <class T, auto Free>
@@ -24,7 +24,7 @@ auto ReaderOf(const std::string& text) {
 int NoPassword(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*data*/) { return -1; }
 
 auto NextCertificate(BIO* reader) {
-  return Owned<X509, X509_free>(PEM_read_bio_X509(reader, nullptr, NoPassword, nullptr));
+  return Owned<X509, X509_free>(PEM_read_bio_X509_AUX(reader, nullptr, NoPassword, nullptr));
 }
 
 }  // namespace
@@ -62,4 +62,4 @@ absl::Status CheckIdentity(const std::string& chain, const std::string& key) {
   return absl::OkStatus();
 }
 
-}  // namespace lanewise::server
+}  // namespace lanewise

@@ -5,7 +5,7 @@
 
 #include "absl/status/status.h"
 
-namespace lanewise::server {
+namespace lanewise {
 
 // Whether `text` holds certificates, all whole.
 absl::Status CheckCertificates(const std::string& text);
@@ -13,4 +13,4 @@ absl::Status CheckCertificates(const std::string& text);
 // Whether `key` is that of the first certificate in `chain`.
 absl::Status CheckIdentity(const std::string& chain, const std::string& key);
 
-}  // namespace lanewise::server
+}  // namespace lanewise
