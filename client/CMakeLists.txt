@@ -1,8 +1,8 @@
 lanewise_library(client
   SOURCES buffer_pool.cc client.cc pipe.cc stream.cc
           calls/dispatcher.cc calls/measure.cc calls/retry.cc calls/thread_timer.cc
-          wire/connection.cc wire/download.cc wire/grpc_transport.cc wire/messages.cc
-          wire/session.cc wire/upload.cc
+          wire/cause.cc wire/connection.cc wire/credentials.cc wire/dialer.cc wire/download.cc
+          wire/grpc_transport.cc wire/messages.cc wire/session.cc wire/target.cc wire/upload.cc
   PUBLIC lanewise::proto absl::any_invocable absl::clock_interface absl::synchronization absl::time)
 
 add_executable(lanewise-example-evaluate EXCLUDE_FROM_ALL examples/evaluate.cc)

@@ -20,12 +20,11 @@ using Stub = v1::TensorService::Stub;
 template <class In, class Out>
 absl::StatusOr<Out> Ask(const Connection& connection, const RetryOptions& retry,
                         grpc::Status (Stub::*method)(grpc::ClientContext*, const In&, Out*)) {
-  Stub stub(connection.channel());
   const absl::Time deadline = absl::Now() + connection.call_timeout();
   Out out;
   const auto attempt = [&] {
     grpc::ClientContext context;
-    connection.Prepare(context, deadline);
+    Stub stub(connection.Prepare(context, deadline));
     const grpc::Status status = (stub.*method)(&context, In(), &out);
     return status.ok() ? Outcome{Reply()} : connection.Failure(status, context);
   };

@@ -8,8 +8,10 @@
 
 namespace lanewise::client {
 
+// The files are read again while the client runs, so that they can be rotated.
 struct ConnectionOptions {
-  // HOST:PORT, unix:PATH, or any other name that gRPC resolves.
+  // HOST:PORT, unix:PATH, or any other name that gRPC resolves. Where it has several addresses,
+  // messages go to each healthy one in turn.
   std::string target = "127.0.0.1:50051";
   // A PEM file of the certificates to trust. Without one the connection is not encrypted.
   std::string tls_ca_file;
@@ -17,6 +19,13 @@ struct ConnectionOptions {
   std::string token_file;
   absl::Duration connect_timeout = absl::Seconds(3);
   absl::Duration call_timeout = absl::Seconds(60);
+  // For mutual TLS: PEM files of the client's certificate chain and its private key.
+  std::string tls_cert_file;
+  std::string tls_key_file;
+  // The name that the server's certificate must have, if that is not the target's host.
+  std::string tls_server_name;
+  // Whether the token may travel without TLS beyond loopback.
+  bool insecure = false;
 };
 
 // Only UNAVAILABLE is retried, and never beyond a call's deadline.
@@ -31,7 +40,7 @@ struct RetryOptions {
 };
 
 struct ClientOptions {
-  // Sockets. Each message takes the least busy one.
+  // Sockets to each server. Each message takes the least busy one.
   int connections = 1;
   // Small calls queue while this many messages of them, for each connection, are unanswered.
   int messages_in_flight = 4;

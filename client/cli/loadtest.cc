@@ -55,6 +55,10 @@ absl::StatusOr<std::vector<Sample>> MakeSamples(const LoadOptions& options) {
 // Fails if the load could only repeat one error. A busy or failing server is worth measuring.
 absl::Status Probe(const client::Client& server, const client::Request& request) {
   absl::Status status = server.Evaluate(request).status();
+  // If only the health checks failed, the second try goes without them.
+  if (absl::IsUnavailable(status) && !server.IsConnected()) {
+    status = server.Evaluate(request).status();
+  }
   const bool hopeless = absl::IsInvalidArgument(status) || absl::IsFailedPrecondition(status) ||
                         absl::IsUnauthenticated(status) || absl::IsUnimplemented(status) ||
                         !server.IsConnected();
@@ -80,7 +84,10 @@ absl::Status Rehearse(const client::ConnectionOptions& connection, const LoadOpt
     ABSL_RETURN_IF_ERROR(Probe(server, samples[i].request));
   }
   if (!options.verify) return absl::OkStatus();
-  for (Sample& sample : samples) ABSL_RETURN_IF_ERROR(AddExpected(server, sample));
+  // These must succeed, also while others overload the server.
+  ABSL_ASSIGN_OR_RETURN(const client::Client patient,
+                        client::Client::Connect(connection, {.stream_bytes = kMessageBytes}));
+  for (Sample& sample : samples) ABSL_RETURN_IF_ERROR(AddExpected(patient, sample));
   return absl::OkStatus();
 }
 

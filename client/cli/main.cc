@@ -110,8 +110,16 @@ void AddConnection(CLI::App& app, client::ConnectionOptions& options) {
       ->capture_default_str();
   app.add_option("--tls-ca", options.tls_ca_file, "Use TLS, and trust these PEM certificates")
       ->type_name("FILE");
-  app.add_option("--token-file", options.token_file, "Send the bearer token in this file")
+  app.add_option("--tls-cert", options.tls_cert_file, "Present this PEM certificate chain")
       ->type_name("FILE");
+  app.add_option("--tls-key", options.tls_key_file, "The PEM private key of --tls-cert")
+      ->type_name("FILE");
+  app.add_option("--tls-server-name", options.tls_server_name,
+                 "The name in the server's certificate, if it is not the target's host")
+      ->type_name("NAME");
+  app.add_option("--token-file", options.token_file, "Send the first bearer token in this file")
+      ->type_name("FILE");
+  app.add_flag("--insecure", options.insecure, "Allow a token without TLS beyond loopback");
   AddDuration(app, "--timeout", options.call_timeout, "The deadline of each call");
 }
 
@@ -169,7 +177,7 @@ void MarkExpression(std::vector<std::string>& words) {
     std::string& word = words[i];
     if (!flags_ended && (word.starts_with("--") || word == "-o" || word == "-h")) {
       flags_ended = word == "--";
-      if (!flags_ended && !absl::StrContains(word, '=')) ++i;
+      if (!flags_ended && word != "--insecure" && !absl::StrContains(word, '=')) ++i;
     } else if (in_eval) {
       word.insert(0, kExpressionMark);
       return;

@@ -1,8 +1,7 @@
-// One transport connection to a server, and what every call on it needs, whatever its kind.
+// One transport connection to each server of a target, and what every call on it needs.
 #pragma once
 
 #include <memory>
-#include <string>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -19,23 +18,25 @@ class Status;
 
 namespace lanewise::client {
 
-// Thread-safe. Copies share the socket. It reconnects by itself.
+class Credentials;
+class Dialer;
+
+// Thread-safe. Copies share the sockets. It reconnects by itself.
 class Connection {
  public:
-  // Opens `count` sockets, and fails if the target stays silent for `options.connect_timeout`. If
+  // Opens `count` of them, and fails if the target stays silent for `options.connect_timeout`. If
   // the target refuses, the first call fails at once and says why.
   static absl::StatusOr<std::vector<Connection>> Open(const ConnectionOptions& options, int count);
-
-  const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
 
   absl::Duration call_timeout() const { return options_.call_timeout; }
 
   bool IsConnected() const;
 
-  // Gives a call its deadline and its credentials.
-  void Prepare(grpc::ClientContext& context, absl::Time deadline) const;
+  // Gives a call its deadline and its credentials, and returns the channel to make it on.
+  std::shared_ptr<grpc::Channel> Prepare(grpc::ClientContext& context, absl::Time deadline) const;
 
-  // The outcome of a call, with a failure of the transport put in a user's words.
+  // The outcome of a call, with a failure of the transport put in a user's words. Every failed
+  // call goes through it, since some failures change how the next call travels.
   absl::Status Explain(const grpc::Status& status) const;
 
   // Explain, with the pushback in the trailers of a call that has failed.
@@ -47,8 +48,8 @@ class Connection {
   absl::Status AwaitFirstAttempt() const;
 
   ConnectionOptions options_;
-  std::string authorization_;
-  std::shared_ptr<grpc::Channel> channel_;
+  std::shared_ptr<Credentials> credentials_;
+  std::shared_ptr<Dialer> dialer_;
 };
 
 }  // namespace lanewise::client

@@ -125,7 +125,6 @@ void GrpcTransport::Call(const std::string& method, grpc::ByteBuffer& bytes, siz
   auto* const state = new UnaryState(count, std::move(done));
   auto* const response = Arena::Create<Response>(&state->arena);
   state->request.Swap(&bytes);
-  connections_[index].Prepare(state->context, deadline);
   const auto finish = [this, index, state, response, count](const grpc::Status& status) {
     std::vector<Outcome> outcomes =
         status.ok() ? OutcomesIn(*response, count)
@@ -136,7 +135,8 @@ void GrpcTransport::Call(const std::string& method, grpc::ByteBuffer& bytes, siz
     Release(index);
     std::move(callback)(std::move(outcomes));
   };
-  grpc::TemplatedGenericStub<grpc::ByteBuffer, Response>(connections_[index].channel())
+  grpc::TemplatedGenericStub<grpc::ByteBuffer, Response>(
+      connections_[index].Prepare(state->context, deadline))
       .UnaryCall(&state->context, method, {}, &state->request, response, finish);
 }
 

@@ -18,9 +18,8 @@ std::shared_ptr<Session> Session::Open(const Connection& connection, absl::Time 
                                      on_gone();
                                    });
   session->self_ = session;
-  connection.Prepare(session->context_, deadline);
   grpc::TemplatedGenericStub<v1::EvaluateStreamRequest, v1::EvaluateStreamResponse>(
-      connection.channel())
+      connection.Prepare(session->context_, deadline))
       .PrepareBidiStreamingCall(&session->context_, "/lanewise.v1.TensorService/EvaluateStream", {},
                                 session.get());
   session->AddHold();

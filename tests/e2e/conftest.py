@@ -15,6 +15,7 @@ sys.path.insert(0, str(TESTS / "bench" / "service"))
 sys.path.insert(0, str(TESTS.parent / "client" / "python"))
 
 from harness import Server, load_wire  # noqa: E402
+from libraries import library  # noqa: E402, F401
 
 
 @pytest.fixture(scope="session")
@@ -104,18 +105,17 @@ def refusal(lanewise):
 
 @pytest.fixture
 def fake_server(wire):
-    """`fake_server(evaluate, tls=...)` serves Evaluate alone on loopback, and gives its target."""
+    """`fake_server(evaluate)` serves Evaluate alone on loopback, and gives its target."""
     started = []
 
-    def start(evaluate, tls=None):
+    def start(evaluate):
         handler = grpc.unary_unary_rpc_method_handler(
             evaluate, wire.EvaluateRequest.FromString, wire.EvaluateResponse.SerializeToString
         )
         methods = {"Evaluate": handler}
         service = grpc.method_handlers_generic_handler("lanewise.v1.TensorService", methods)
         fake = grpc.server(ThreadPoolExecutor(8), [service])
-        address = "127.0.0.1:0"
-        port = fake.add_secure_port(address, tls) if tls else fake.add_insecure_port(address)
+        port = fake.add_insecure_port("127.0.0.1:0")
         fake.start()
         started.append(fake)
         return f"127.0.0.1:{port}"

@@ -57,7 +57,7 @@ def connector(kind):
 
 
 @contextlib.contextmanager
-def mock(wire, tls=None, **methods):
+def mock(wire, **methods):
     """Serves `methods` on loopback, and gives its target. A batch may have three requests."""
     limits = wire.Limits(message_bytes=4 << 20, batch_requests=3)
     methods.setdefault("GetServerInfo", lambda *_: wire.GetServerInfoResponse(limits=limits))
@@ -70,8 +70,7 @@ def mock(wire, tls=None, **methods):
     service = grpc.method_handlers_generic_handler("lanewise.v1.TensorService", handlers)
     with ThreadPoolExecutor(8) as pool:
         server = grpc.server(pool, [service])
-        address = "127.0.0.1:0"
-        port = server.add_secure_port(address, tls) if tls else server.add_insecure_port(address)
+        port = server.add_insecure_port("127.0.0.1:0")
         server.start()
         try:
             yield f"127.0.0.1:{port}"

@@ -87,6 +87,8 @@ def test_counts_each_call_by_status(loadtest, fake_server, echo):
     report = loadtest(target=fake_server(evaluate), status=1)
     sent = next(calls) - 1  # One call comes before the load.
     assert report["statuses"] == {"OK": sent // 2, "UNAVAILABLE": sent - sent // 2}
+    assert report["first_messages"] == {"UNAVAILABLE": "full"}
+    assert report["goodput_per_second"] == pytest.approx(sent // 2 / report["seconds"])
     assert (report["requests"], report["errors"]) == (sent, sent - sent // 2)
 
 
@@ -102,6 +104,8 @@ def test_verify_sees_replies_that_belong_to_other_requests(loadtest, fake_server
 
     report = loadtest("--verify", "--mode", mode, target=fake_server(evaluate), status=1)
     assert 0 < report["mismatches"] == report["errors"] < report["requests"]
+    right = report["requests"] - report["mismatches"]
+    assert report["goodput_per_second"] == pytest.approx(right / report["seconds"])
 
 
 def test_concurrency_is_shared_among_connections(loadtest, fake_server, echo):

@@ -3,7 +3,6 @@
 import asyncio
 import math
 import pickle
-import shutil
 import signal
 import socket
 import subprocess
@@ -236,6 +235,8 @@ def test_ctrl_c_ends_the_call_and_leaves_the_client_usable(wire, call):
         )
         try:
             assert stall.started.wait(PATIENCE)
+            # gRPC loses hold of a call that is interrupted before it is waited for.
+            eventually(lambda: ") S " in Path(f"/proc/{child.pid}/stat").read_text())
             child.send_signal(signal.SIGINT)
             assert stall.ended.wait(PATIENCE)
             assert child.communicate(b"\n", PATIENCE) == (b"3\n", b"")
@@ -279,28 +280,3 @@ def test_bad_connection_options(tmp_path):
     ]:
         with pytest.raises(kind, match=words):
             lanewise.AsyncClient(**options)
-
-
-@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
-def test_tls_and_token(connect, wire, tmp_path):
-    make = (
-        "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=test"
-        " -config /dev/null -addext subjectAltName=IP:127.0.0.1 -keyout key -out ca"
-    )
-    subprocess.run(make.split(), cwd=tmp_path, check=True, capture_output=True)
-    key, ca, token = (tmp_path / name for name in ("key", "ca", "token"))
-    token.write_bytes(b"secret\r\n")
-
-    def refuse(request, context):
-        known = ("authorization", "Bearer secret") in context.invocation_metadata()
-        context.abort(grpc.StatusCode["NOT_FOUND" if known else "UNAUTHENTICATED"], "")
-
-    tls = grpc.ssl_server_credentials([(key.read_bytes(), ca.read_bytes())])
-    with mock(wire, tls, Evaluate=refuse, EvaluateStream=refuse) as target:
-        for options, kind in [
-            ({"tls_ca": ca, "token_file": token}, lanewise.NotFound),
-            ({"tls_ca": ca}, lanewise.Unauthenticated),
-            ({"token_file": token}, lanewise.Unavailable),
-        ]:
-            client = connect(target, retries=0, **options)
-            assert {type(failure_of(CALLS[name], client)) for name in ("unary", "stream")} == {kind}

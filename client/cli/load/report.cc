@@ -106,12 +106,7 @@ Json OneOrAll(const std::vector<T>& values) {
   return values.size() == 1 ? Json(values[0]) : Json(values);
 }
 
-Json JsonOf(const LoadOptions& options, int concurrency, const Tally& tally) {
-  const uint64_t succeeded = tally.latency_nanos.count();
-  Json statuses = {{"OK", succeeded}};
-  for (const auto& [code, failures] : tally.failures) {
-    statuses[absl::StatusCodeToString(code)] = failures.count;
-  }
+Json Settings(const LoadOptions& options, int concurrency) {
   Json report;
   report["expression"] = OneOrAll(options.expressions);
   report["dtype"] = options.dtype;
@@ -120,14 +115,28 @@ Json JsonOf(const LoadOptions& options, int concurrency, const Tally& tally) {
   report["concurrency"] = concurrency;
   report["connections"] = std::min(options.connections, concurrency);
   report["rate"] = options.rate;
+  return report;
+}
+
+Json JsonOf(const LoadOptions& options, int concurrency, const Tally& tally) {
+  const uint64_t succeeded = tally.latency_nanos.count();
+  Json statuses = {{"OK", succeeded}};
+  Json messages = Json::object();
+  for (const auto& [code, failures] : tally.failures) {
+    statuses[absl::StatusCodeToString(code)] = failures.count;
+    messages[absl::StatusCodeToString(code)] = failures.first_message;
+  }
+  Json report = Settings(options, concurrency);
   report["seconds"] = tally.seconds;
   report["requests"] = tally.Requests();
   report["errors"] = tally.Errors();
   report["statuses"] = statuses;
+  report["first_messages"] = messages;
   report["unsent"] = tally.unsent;
   report["verified"] = options.verify ? succeeded : 0;
   report["mismatches"] = tally.mismatches;
   report["requests_per_second"] = PerSecond(succeeded, tally);
+  report["goodput_per_second"] = PerSecond(succeeded - tally.mismatches, tally);
   report["sent_gb_per_second"] = PerSecond(tally.bytes_sent, tally) / 1e9;
   report["received_gb_per_second"] = PerSecond(tally.bytes_received, tally) / 1e9;
   report["latency_us"] = Summary(tally.latency_nanos, 1e3);

@@ -7,6 +7,7 @@
 #include "absl/status/status_macros.h"
 #include "absl/time/clock.h"
 #include "client/cli/load/caller.h"
+#include "client/wire/cause.h"
 #include "client/wire/grpc_transport.h"
 #include "grpcpp/channel.h"
 #include "grpcpp/generic/generic_stub.h"
@@ -23,6 +24,11 @@ bool SameBits(const v1::Tensor& message, const Tensor& tensor) {
   return spec.ok() && *spec == tensor.spec && message.data() == bytes;
 }
 
+bool WasNotSeen(const absl::Status& status) {
+  return absl::IsUnavailable(status) && (client::MetRetiredConnection(status.message()) ||
+                                         client::FailedHealthCheck(status.message()));
+}
+
 class UnaryCaller final : public Caller {
  public:
   // `messages` are the samples, serialised once. Every call shares their bytes.
@@ -31,28 +37,34 @@ class UnaryCaller final : public Caller {
       : connection_(std::move(connection)),
         samples_(samples),
         messages_(std::move(messages)),
-        stub_(connection_.channel()),
         receiver_([this] { TakeReplies(); }) {}
 
   ~UnaryCaller() override { queue_.Shutdown(); }
 
-  void Start(size_t sample, Listener& listener) override {
-    Call* const call = new Call{samples_[sample], listener};
-    connection_.Prepare(call->context, absl::Now() + connection_.call_timeout());
-    // The call's arena owns the reader, which outlasts this pointer.
-    const auto reader = stub_.PrepareUnaryCall(&call->context, method_, messages_[sample], &queue_);
-    reader->StartCall();
-    reader->Finish(&call->reply, &call->status, call);
-  }
+  void Start(size_t sample, Listener& listener) override { Send(sample, listener, kMostResends); }
 
  private:
+  // Of a call that no server has seen. A stock gRPC client hides that too.
+  static constexpr int kMostResends = 3;
+
   struct Call {
-    const Sample& sample;
+    size_t sample;
     Listener& listener;
+    int resends_left;
     grpc::ClientContext context;
     v1::EvaluateResponse reply;
     grpc::Status status;
   };
+
+  void Send(size_t sample, Listener& listener, int resends_left) {
+    Call* const call = new Call{sample, listener, resends_left};
+    grpc::TemplatedGenericStub<grpc::ByteBuffer, v1::EvaluateResponse> stub(
+        connection_.Prepare(call->context, absl::Now() + connection_.call_timeout()));
+    // The call's arena owns the reader, which outlasts this pointer.
+    const auto reader = stub.PrepareUnaryCall(&call->context, method_, messages_[sample], &queue_);
+    reader->StartCall();
+    reader->Finish(&call->reply, &call->status, call);
+  }
 
   void TakeReplies() {
     void* tag = nullptr;
@@ -61,6 +73,10 @@ class UnaryCaller final : public Caller {
       std::unique_ptr<Call> call(static_cast<Call*>(tag));
       const Observation seen = Observe(*call);
       Listener& listener = call->listener;
+      if (call->resends_left > 0 && WasNotSeen(seen.status)) {
+        Send(call->sample, listener, call->resends_left - 1);
+        continue;
+      }
       call.reset();
       listener.OnEnd(seen);
     }
@@ -73,7 +89,7 @@ class UnaryCaller final : public Caller {
     for (const v1::Tensor& output : call.reply.outputs()) {
       seen.bytes_received += output.data().size();
     }
-    const auto& expected = call.sample.expected;
+    const auto& expected = samples_[call.sample].expected;
     seen.mismatch = expected && !std::ranges::equal(call.reply.outputs(), *expected, SameBits);
     return seen;
   }
@@ -82,7 +98,6 @@ class UnaryCaller final : public Caller {
   const absl::Span<const Sample> samples_;
   const std::vector<grpc::ByteBuffer> messages_;
   const std::string method_ = "/lanewise.v1.TensorService/Evaluate";
-  grpc::TemplatedGenericStub<grpc::ByteBuffer, v1::EvaluateResponse> stub_;
   grpc::CompletionQueue queue_;
   std::jthread receiver_;
 };

@@ -8,14 +8,15 @@ from numpy.typing import NDArray
 
 from ._batch import evaluate_many
 from ._core import Core, without_kept
+from ._credentials import File
 from ._describe import Op, ServerInfo
+from ._endpoint import Access, Endpoint
 from ._errors import Error
 from ._kept import Kept
 from ._outputs import Outputs
 from ._request import Device, Inputs, Request
 from ._session import Session
 from ._suspending import AsyncTransport
-from ._transport import Endpoint, File
 
 
 class AsyncClient:
@@ -28,9 +29,14 @@ class AsyncClient:
         timeout: float = 60,
         retries: int = 8,
         tls_ca: File | None = None,
+        tls_cert: File | None = None,
+        tls_key: File | None = None,
+        tls_server_name: str | None = None,
         token_file: File | None = None,
+        insecure: bool = False,
     ) -> None:
-        self._transport = AsyncTransport(Endpoint(target, tls_ca, token_file))
+        access = Access(tls_ca, tls_cert, tls_key, tls_server_name, token_file, insecure)
+        self._transport = AsyncTransport(Endpoint(target, access))
         self._core = Core(self._transport, timeout, retries)
 
     async def evaluate(

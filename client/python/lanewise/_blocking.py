@@ -1,19 +1,20 @@
 """The transport that blocks its caller."""
 
 import contextlib
-import functools
 import itertools
 import math
 import queue
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, cast
 
 import grpc
 
+from ._channels import Channels
+from ._endpoint import Endpoint
 from ._errors import Aborted, Cancelled, Error, from_call
-from ._transport import Duplex, Endpoint, Listener, Signal
+from ._transport import Duplex, Listener, Signal
 
 # Ctrl-C does not end a wait if it comes just before it, or lands on another thread.
 _POLL_SECONDS = 0.1
@@ -21,18 +22,32 @@ _POLL_SECONDS = 0.1
 
 class BlockingTransport:
     def __init__(self, endpoint: Endpoint) -> None:
-        self._metadata = endpoint.metadata
-        self._channel, self._methods = endpoint.connect(grpc)
+        self._endpoint = endpoint
+        self._channels = Channels(endpoint, grpc, lambda channel: channel.close())
 
     async def call(self, method: str, request: bytes, seconds: float | None) -> bytes:
+        channel = self._channels.acquire()
+        metadata = self._endpoint.credentials.metadata
         try:
-            return cast(bytes, self._methods[method](request, seconds, self._metadata))
+            return cast(bytes, channel.methods[method](request, seconds, metadata))
         except grpc.RpcError as failure:
-            raise from_call(failure) from None
+            raise self._endpoint.explained(from_call(failure)) from None
+        finally:
+            self._channels.release(channel)
 
     def open(self, listener: Listener) -> Duplex:
-        start = functools.partial(self._methods["EvaluateStream"], metadata=self._metadata)
-        return _Duplex(start, listener)
+        return _Duplex(self._stream, listener)
+
+    @contextlib.contextmanager
+    def _stream(self, messages: Iterable[bytes]) -> Iterator[Any]:
+        channel = self._channels.acquire()
+        try:
+            metadata = self._endpoint.credentials.metadata
+            yield channel.methods["EvaluateStream"](messages, metadata=metadata)
+        except grpc.RpcError as failure:
+            raise self._endpoint.explained(from_call(failure)) from None
+        finally:
+            self._channels.release(channel)
 
     def signal(self) -> Signal:
         return _Signal()
@@ -41,7 +56,7 @@ class BlockingTransport:
         time.sleep(seconds)
 
     def close(self) -> None:
-        self._channel.close()
+        self._channels.close()
 
 
 class _Signal:
@@ -84,13 +99,13 @@ class _Duplex:
     def _read(self, start: Callable[[Iterable[bytes]], Any], listener: Listener) -> None:
         error: Error = Aborted("the stream has ended")
         try:
-            self._call = start(itertools.chain.from_iterable(iter(self._outbox.get, None)))
-            if self._cancelled:
-                self.cancel()
-            for data in self._call:
-                listener.receive(data)
-        except grpc.RpcError as failure:
-            error = from_call(failure)
+            with start(itertools.chain.from_iterable(iter(self._outbox.get, None))) as self._call:
+                if self._cancelled:
+                    self.cancel()
+                for data in self._call:
+                    listener.receive(data)
+        except Error as failure:
+            error = failure
         except ValueError as closed:
             error = Cancelled(str(closed))
         finally:

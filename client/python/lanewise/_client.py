@@ -9,25 +9,33 @@ from numpy.typing import NDArray
 from ._batch import evaluate_many
 from ._blocking import BlockingTransport
 from ._core import Core, without_kept
+from ._credentials import File
 from ._describe import Op, ServerInfo
+from ._endpoint import Access, Endpoint
 from ._errors import Error
 from ._kept import Kept
 from ._outputs import Outputs
 from ._request import Device, Inputs, Request
 from ._session import Session
-from ._transport import Endpoint, File, finish
+from ._transport import finish
 
 
 class Client:
     """A connection to a server. Threads may share it. It connects, and reconnects, by itself.
 
     Args:
-        target: HOST:PORT or unix:PATH.
+        target: HOST:PORT or unix:PATH. Where it has several addresses, calls go to each healthy
+            one in turn.
         timeout: The seconds that a call may take, retries included, unless it names its own.
             `math.inf` sets no deadline.
         retries: How often a call is sent again while the server is unavailable.
         tls_ca: A PEM file of the certificates to trust. Without it nothing is encrypted.
+        tls_cert, tls_key: For mutual TLS, PEM files of the client's certificate chain and its key.
+        tls_server_name: The name in the server's certificate, if it is not the target's host.
         token_file: A file that holds the bearer token to send with each call.
+        insecure: Whether the token may travel without TLS beyond loopback.
+
+    The files are read again while the client runs, so that they can be rotated.
     """
 
     def __init__(
@@ -37,9 +45,14 @@ class Client:
         timeout: float = 60,
         retries: int = 8,
         tls_ca: File | None = None,
+        tls_cert: File | None = None,
+        tls_key: File | None = None,
+        tls_server_name: str | None = None,
         token_file: File | None = None,
+        insecure: bool = False,
     ) -> None:
-        self._transport = BlockingTransport(Endpoint(target, tls_ca, token_file))
+        access = Access(tls_ca, tls_cert, tls_key, tls_server_name, token_file, insecure)
+        self._transport = BlockingTransport(Endpoint(target, access))
         self._core = Core(self._transport, timeout, retries)
 
     def evaluate(

@@ -2,13 +2,15 @@
 
 import asyncio
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, cast
 
 import grpc
 
+from ._channels import Channel, Channels
+from ._endpoint import Endpoint
 from ._errors import Aborted, Cancelled, Error, from_call, from_trailers
-from ._transport import Duplex, Endpoint, Listener, Signal, finish
+from ._transport import Duplex, Listener, Signal, finish
 
 # When a write fails because the server has ended the call, grpc.aio makes up a status with these
 # words, before or after the server's own.
@@ -23,26 +25,39 @@ class AsyncTransport:
         self._endpoint = endpoint
         self._loop: asyncio.AbstractEventLoop | None = None
         self._streams: dict[asyncio.Task[None], Duplex] = {}
+        self._channels = Channels(endpoint, grpc.aio, self._close_soon)
+        self._closing: set[asyncio.Task[None]] = set()
 
-    def _method(self, name: str) -> Any:
+    def _acquire(self) -> Channel:
         loop = asyncio.get_running_loop()
         if self._loop is None:
-            self._channel, self._methods = self._endpoint.connect(grpc.aio)
             self._loop = loop
         elif self._loop is not loop:
             raise RuntimeError("an AsyncClient works only in the event loop that first used it")
-        return self._methods[name]
+        return self._channels.acquire()
+
+    def _close_soon(self, channel: Any) -> None:
+        task = asyncio.create_task(channel.close())
+        self._closing.add(task)
+        task.add_done_callback(self._closing.discard)
 
     async def call(self, method: str, request: bytes, seconds: float | None) -> bytes:
-        call = self._method(method)(request, timeout=seconds, metadata=self._endpoint.metadata)
+        channel = self._acquire()
         try:
+            metadata = self._endpoint.credentials.metadata
+            call = channel.methods[method](request, timeout=seconds, metadata=metadata)
             return cast(bytes, await call)
         except grpc.RpcError as failure:
-            raise from_call(failure) from None
+            raise self._endpoint.explained(from_call(failure)) from None
+        finally:
+            self._channels.release(channel)
 
     def open(self, listener: Listener) -> Duplex:
-        duplex = _Duplex(self._method("EvaluateStream")(metadata=self._endpoint.metadata))
+        channel = self._acquire()
+        call = channel.methods["EvaluateStream"](metadata=self._endpoint.credentials.metadata)
+        duplex = _Duplex(call, self._endpoint.explained)
         task = asyncio.create_task(duplex.run(listener))
+        task.add_done_callback(lambda _: self._channels.release(channel))
         self._streams[task] = duplex
         task.add_done_callback(self._streams.pop)
         return duplex
@@ -54,12 +69,10 @@ class AsyncTransport:
         await asyncio.sleep(seconds)
 
     async def close(self) -> None:
-        if self._loop is None:
-            return
         for duplex in self._streams.values():
             duplex.cancel()
-        await self._channel.close()
-        await asyncio.gather(*self._streams, return_exceptions=True)
+        self._channels.close()
+        await asyncio.gather(*self._closing, *self._streams, return_exceptions=True)
 
 
 class _Signal:
@@ -81,8 +94,8 @@ class _Signal:
 
 
 class _Duplex:
-    def __init__(self, call: Any) -> None:
-        self._call = call
+    def __init__(self, call: Any, explained: Callable[[Error], Error]) -> None:
+        self._call, self._explained = call, explained
         self._loop = asyncio.get_running_loop()
         self._outbox: asyncio.Queue[Iterable[bytes] | None] = asyncio.Queue()
         self._failure: Error | None = None
@@ -93,7 +106,8 @@ class _Duplex:
         """Reads it without yielding to the loop, so before it can be replaced."""
         code, details = finish(call.code()), finish(call.details())
         if code is not grpc.StatusCode.OK and details != _MADE_UP:
-            self._failure = from_trailers(code, details, finish(call.trailing_metadata()))
+            trailers = finish(call.trailing_metadata())
+            self._failure = self._explained(from_trailers(code, details, trailers))
             self._has_failed.set()
 
     def send(self, messages: Iterable[bytes] | None) -> None:

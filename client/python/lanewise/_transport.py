@@ -1,21 +1,14 @@
-"""What the core needs of the network, and the settings that both transports share.
+"""What the core needs of the network.
 
 The core is written once, as coroutines that do no I/O and await only a Transport. The asyncio
 transport suspends them. The blocking one never does, so they finish in one step, with no loop.
 """
 
-import os
-import re
 from collections.abc import Coroutine, Iterable
-from pathlib import Path
-from typing import Any, Protocol, TypeAlias, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast
 
-import grpc
-
-from . import _wire
 from ._errors import Error
 
-File: TypeAlias = str | os.PathLike[str]
 T = TypeVar("T")
 
 
@@ -67,51 +60,3 @@ class Transport(Protocol):
     def signal(self) -> Signal: ...
 
     async def sleep(self, seconds: float) -> None: ...
-
-
-class Endpoint:
-    """How to reach a server."""
-
-    def __init__(self, target: str, tls_ca: File | None, token_file: File | None) -> None:
-        if ":" not in target or target.startswith(("http://", "https://")):
-            raise ValueError(f"the target must be HOST:PORT or unix:PATH, not {target!r}")
-        self._target = target
-        self._credentials = None if tls_ca is None else _credentials(Path(tls_ca))
-        self.metadata = None if token_file is None else _authorization(Path(token_file))
-
-    def connect(self, api: Any) -> tuple[Any, dict[str, Any]]:
-        """A channel of `grpc` or `grpc.aio`, and its methods, which take and give bytes."""
-        is_loopback = self._target.startswith(("127.", "localhost:", "[::1]:"))
-        options = [
-            # The server sets the limits, and names them when it refuses.
-            ("grpc.max_receive_message_length", -1),
-            # gRPC's own retries cover only small calls.
-            ("grpc.enable_retries", 0),
-            ("grpc.initial_reconnect_backoff_ms", 100),
-            ("grpc.max_reconnect_backoff_ms", 1000),
-            ("grpc.use_local_subchannel_pool", 1),
-            ("grpc.enable_http_proxy", int(not is_loopback)),
-        ]
-        if self._credentials is None:
-            channel = api.insecure_channel(self._target, options)
-        else:
-            channel = api.secure_channel(self._target, self._credentials, options)
-        methods = {}
-        for name in _wire.SERVICE.methods_by_name:
-            make = channel.stream_stream if name == "EvaluateStream" else channel.unary_unary
-            methods[name] = make(f"/{_wire.SERVICE.full_name}/{name}")
-        return channel, methods
-
-
-def _credentials(file: Path) -> Any:
-    certificates = file.read_bytes()
-    if b"CERTIFICATE-----" not in certificates:
-        raise ValueError(f"{file} holds no PEM certificate")
-    return grpc.ssl_channel_credentials(certificates)
-
-
-def _authorization(file: Path) -> tuple[tuple[str, str]]:
-    token = file.read_text("utf-8-sig", errors="replace").strip()
-    if not re.fullmatch("[!-~]+", token):
-        raise ValueError(f"{file} must hold one token, in printable ASCII without spaces")
-    return (("authorization", f"Bearer {token}"),)
