@@ -1,6 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
 project(lanewise VERSION 0.1.0 LANGUAGES CXX)
 
+string(COMPARE NOTEQUAL "${PROJECT_SOURCE_DIR}" "${CMAKE_SOURCE_DIR}" is_dependency)
+option(LANEWISE_CLIENT_ONLY "Offer only lanewise::client, which needs only gRPC" ${is_dependency})
 option(LANEWISE_CUDA "Build the CUDA back end" ON)
 option(LANEWISE_TESTS "Offer the test and benchmark targets" ${PROJECT_IS_TOP_LEVEL})
 
@@ -20,19 +22,33 @@ endif()
 # In a bundle, the libraries are beside the programs' folder.
 list(PREPEND CMAKE_BUILD_RPATH "$ORIGIN/../lib")
 
+# gRPC's packages choose this too, which would change every command at the second configuration.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 find_package(absl CONFIG REQUIRED)
-find_package(hwy CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(Protobuf CONFIG REQUIRED)
 find_package(gRPC CONFIG REQUIRED)
 
 include(cmake/Library.cmake)
 
-add_subdirectory(kernels)
 add_subdirectory(proto)
-add_subdirectory(server)
 add_subdirectory(client)
+if(LANEWISE_CLIENT_ONLY)
+  add_subdirectory(kernels/tensor)
+else()
+  find_package(hwy CONFIG REQUIRED)
+  add_subdirectory(kernels)
+  add_subdirectory(server)
+  add_subdirectory(client/cli)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Install.cmake)
+endif()
+if(LANEWISE_CLIENT_ONLY)
+  return()
+endif()
+
 if(LANEWISE_TESTS)
   enable_testing()
   add_subdirectory(tests EXCLUDE_FROM_ALL)

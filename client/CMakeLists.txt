@@ -7,5 +7,5 @@ lanewise_library(client
 
 add_executable(lanewise-example-evaluate EXCLUDE_FROM_ALL examples/evaluate.cc)
 target_link_libraries(lanewise-example-evaluate PRIVATE lanewise::client)
-
-add_subdirectory(cli)
+add_executable(lanewise-example-stubs EXCLUDE_FROM_ALL examples/stubs/evaluate.cc)
+target_link_libraries(lanewise-example-stubs PRIVATE lanewise::proto)

@@ -1,9 +1,12 @@
 # What every target of the project shares.
 add_library(lanewise_options INTERFACE)
-target_include_directories(lanewise_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+target_include_directories(lanewise_options INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}>)
+target_compile_features(lanewise_options INTERFACE cxx_std_20)
 target_compile_definitions(lanewise_options INTERFACE LANEWISE_VERSION="${PROJECT_VERSION}")
 # The same bits on every device need every rounding to be where the source puts it.
-target_compile_options(lanewise_options INTERFACE -ffp-contract=off -fno-math-errno)
+target_compile_options(lanewise_options INTERFACE
+  "$<BUILD_INTERFACE:-ffp-contract=off;-fno-math-errno>")
 
 # Most of a file's compile time goes into the libraries' headers, so this cuts a build to a third.
 option(LANEWISE_UNITY "Compile each library as one translation unit" ON)

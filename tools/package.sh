@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # Makes a relocatable archive: programs in bin/, the libraries that they take from build/env in
-# lib/. It needs only glibc 2.28 and, for a GPU, the driver. Sourced by ./dev.
+# lib/, and the C++ client in sdk/. The programs need only glibc 2.28 and, for a GPU, the driver.
+# Sourced by ./dev.
 
 # package [--tests] [--no-nvrtc]
 package() {
@@ -20,11 +21,12 @@ package() {
     mapfile -t programs < <(find build/bin -type f -executable -printf '%f\n')
     cp build/bin/lanewise.binpb "$stage/bin"
     git ls-files -z --cached --others --exclude-standard 'tests/e2e' 'tests/bench/*.py' \
-      client/python 'client/examples/*.py' docs/python.md |
+      client/python client/examples proto/lanewise docs/python.md |
       xargs -0 cp --parents -t "$stage"
     cp tools/run_tests.sh "$stage/run-tests"
   else
     build
+    cmake --install build/release --component client --prefix "$stage/sdk" >/dev/null
   fi
   copy_with_libraries "$stage" "${programs[@]}"
   [[ -z $with_nvrtc ]] || cp "$env"/lib/libnvrtc.so.?? "$env"/lib/libnvrtc-builtins.so.??.? "$stage/lib"

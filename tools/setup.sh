@@ -48,3 +48,13 @@ set_up_peers() {
   "$peers/bin/pip" install --quiet --requirement "$wanted" >&2
   cp "$wanted" "$peers/requirements.txt"
 }
+
+# Go and Java with their gRPC libraries, from Debian. Without root, their tests are skipped.
+set_up_languages() {
+  local packages
+  mapfile -t packages <tests/slow/debian-packages.txt
+  ((EUID == 0)) && command -v apt-get >/dev/null || return 0
+  dpkg --status "${packages[@]}" &>/dev/null && return
+  apt-get update --quiet=2
+  apt-get install --quiet=2 --no-install-recommends "${packages[@]}" >&2
+}

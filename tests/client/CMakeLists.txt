@@ -10,4 +10,4 @@ add_executable(lanewise-remote-client remote_client.cc)
 target_link_libraries(lanewise-remote-client PRIVATE lanewise::client)
 target_compile_options(lanewise-remote-client PRIVATE -O0)
 
-add_dependencies(client-test lanewise-example-evaluate lanewise-remote-client)
+add_dependencies(client-test lanewise-example-evaluate lanewise-example-stubs lanewise-remote-client)
