@@ -14,19 +14,18 @@ from typing import Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
-DESCRIPTOR_SET = "lanewise.binpb"
 START_SECONDS = 60
 STOP_SECONDS = 15
 
 
-def load_wire(bin_dir: Path) -> SimpleNamespace:
-    """The message classes and enum values of lanewise.v1 by name, and its descriptor `pool`."""
-    files = descriptor_pb2.FileDescriptorSet.FromString((bin_dir / DESCRIPTOR_SET).read_bytes())
+def load_wire(bin_dir: Path, package: str = "lanewise") -> SimpleNamespace:
+    """The message classes and enum values of a package by name, and its descriptor `pool`."""
+    files = descriptor_pb2.FileDescriptorSet.FromString((bin_dir / f"{package}.binpb").read_bytes())
     pool = descriptor_pool.DescriptorPool()
     names: dict[str, Any] = {"pool": pool}
     for file in files.file:
         pool.AddSerializedFile(file.SerializeToString())
-        if file.package == "lanewise.v1":
+        if file.package.startswith(package):
             for name, message in pool.FindFileByName(file.name).message_types_by_name.items():
                 names[name] = message_factory.GetMessageClass(message)
             names |= {value.name: value.number for enum in file.enum_type for value in enum.value}

@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[3] / "client" / "python"))
 
-import lanewise
+import lanewise as lanewise
 
 Array = NDArray[Any]
 Step = Callable[[], list[Any]]  # Does some requests, and gives their results.
@@ -35,9 +35,14 @@ BATCH = 2048
 class Stub:
     """What a user writes around generated code. `api` is `grpc` or `grpc.aio`."""
 
-    def __init__(self, wire: Any, api: Any, target: str) -> None:
+    def __init__(self, wire: Any, api: Any, target: str, tls: Any = None) -> None:
         self.wire = wire
-        self.channel = api.insecure_channel(target, [("grpc.max_receive_message_length", -1)])
+        options = [("grpc.max_receive_message_length", -1)]
+        self.channel = (
+            api.secure_channel(target, tls, options)
+            if tls
+            else api.insecure_channel(target, options)
+        )
         self.one, self.many = (
             self.channel.unary_unary(
                 f"/lanewise.v1.TensorService/{name}",
