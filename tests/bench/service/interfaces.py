@@ -24,7 +24,10 @@ from python_client import DIGAMMA, KIB, MIB, Array, Stub, lanewise, random
 from scipy.special import digamma
 
 SIZES = {"1 KiB": KIB, "1 MiB": MIB, "64 MiB": 64 * MIB}
-SCRIPT = "import sys, numpy as n, scipy.special as s; n.save(sys.argv[2], s.digamma(n.load(sys.argv[1])))"
+SCRIPT = """
+import sys, numpy, scipy.special
+numpy.save(sys.argv[2], scipy.special.digamma(numpy.load(sys.argv[1])))
+"""
 
 # Gives the seconds for one evaluation of its argument.
 Timer = Callable[[Array], float]
@@ -65,20 +68,21 @@ class Interfaces:
     """The ways to one server."""
 
     def __init__(self, bin_dir: Path, stack: contextlib.ExitStack, secure: bool) -> None:
-        self.bin_dir, self.files, serve, credentials = bin_dir, {}, [], None
+        self.bin_dir, self.files, serve, credentials, headers = bin_dir, {}, [], None, None
         if secure:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             authority, token = Authority(folder), secrets.token_hex(16)
             self.files = {"tls_ca": authority.cert, "token_file": folder / "token"}
             self.files["token_file"].write_text(token)
             serve = [*authority.issue("server").flags(), "--token-file", str(folder / "token")]
-            credentials = grpc.composite_channel_credentials(
-                authority.credentials(), grpc.access_token_call_credentials(token)
-            )
+            credentials, headers = authority.credentials(), [("authorization", "Bearer " + token)]
         self.flags = [f"--{name.replace('_', '-')}={path}" for name, path in self.files.items()]
         self.server = stack.enter_context(serving(bin_dir, *serve))
-        self.stub = Stub(load_wire(bin_dir), grpc, self.server.target, credentials)
+        self.stub = Stub(load_wire(bin_dir), grpc, self.server.target, credentials, headers)
         self.inference = load_wire(bin_dir, "inference")
+        self.model_infer = self.stub.method(
+            self.inference, "inference.GRPCInferenceService", "ModelInfer"
+        )
         options: dict[str, Any] = self.files
         self.client = stack.enter_context(lanewise.Client(self.server.target, **options))
 
@@ -100,9 +104,7 @@ class Interfaces:
             inputs=[{"name": "INPUT0", "datatype": "FP32", "shape": x.shape}],
             raw_input_contents=[x.tobytes()],
         )
-        method = self.stub.channel.unary_unary("/inference.GRPCInferenceService/ModelInfer")
-        reply = self.inference.ModelInferResponse.FromString(method(request.SerializeToString()))
-        return np.frombuffer(reply.raw_output_contents[0], np.float32)
+        return np.frombuffer(self.model_infer(request).raw_output_contents[0], np.float32)
 
     def timers(self, stack: contextlib.ExitStack) -> dict[str, Timer]:
         stream = stack.enter_context(self.client.stream())

@@ -19,13 +19,25 @@ DEVICES = ("cpu", "cuda", "auto")
 
 
 def rates(bin_dir: Path, server: Server, flags: list[str], repeats: int) -> dict[str, float]:
-    """The best rate on each device, and the share of the GPU where the server chooses."""
+    """The best rate on each device."""
     best = dict.fromkeys(DEVICES, 0.0)
     for _, device in itertools.product(range(repeats), DEVICES):
         report = load(bin_dir, server, *flags, f"--device={device}")
         assert report["errors"] == 0, report
         best[device] = max(best[device], report["requests_per_second"])
-    return best | {"share": report["on_cuda"] / report["requests"]}
+    return best
+
+
+def cell(bin_dir: Path, server: Server, text: str, size: int, repeats: int) -> str:
+    ratios = []
+    for count in LOADS:
+        flags = [f"--expr={text}", f"--dtype={EXPRESSIONS[text]}", f"--elements={size}"]
+        flags += [f"--concurrency={count}", f"--connections={min(count, 4)}"]
+        flags += ["--warmup=50ms", f"--duration={400 if size > 1 << 20 else 150}ms"]
+        found = rates(bin_dir, server, flags, repeats)
+        better = max("cpu", "cuda", key=found.__getitem__)
+        ratios.append(f"{found['auto'] / found[better]:.2f} {better}")
+    return " / ".join(ratios)
 
 
 def main() -> None:
@@ -34,24 +46,12 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=0, help="of the server's CPU pool")
     parser.add_argument("--repeats", type=int, default=2)
     args = parser.parse_args()
-    print(
-        "| Expression | Elements | In flight | CPU | CUDA | Chosen | On the GPU | Of the better |"
-    )
-    print("|---" * 8 + "|")
+    sizes = " | ".join(f"{size:,}" for size in SIZES)
+    print(f"| Elements, with 1 / 16 in flight | {sizes} |\n" + "|---" * (len(SIZES) + 1) + "|")
     with serving(args.bin, f"--cpu-threads={args.threads}") as server:
-        for text, size, count in itertools.product(EXPRESSIONS, SIZES, LOADS):
-            flags = [f"--expr={text}", f"--dtype={EXPRESSIONS[text]}", f"--elements={size}"]
-            flags += [f"--concurrency={count}", f"--connections={min(count, 4)}"]
-            flags += ["--warmup=100ms", f"--duration={600 if size > 1 << 20 else 200}ms"]
-            found = rates(args.bin, server, flags, args.repeats)
-            cells = [f"`{text}`", f"{size:,}", count, *(f"{found[each]:,.0f}" for each in DEVICES)]
-            ratio = found["auto"] / max(found["cpu"], found["cuda"])
-            print(
-                "|",
-                " | ".join(map(str, cells)),
-                f"| {found['share']:.0%} | {ratio:.2f} |",
-                flush=True,
-            )
+        for text, dtype in EXPRESSIONS.items():
+            cells = (cell(args.bin, server, text, size, args.repeats) for size in SIZES)
+            print(f"| `{text}`, {dtype} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

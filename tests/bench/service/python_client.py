@@ -35,8 +35,10 @@ BATCH = 2048
 class Stub:
     """What a user writes around generated code. `api` is `grpc` or `grpc.aio`."""
 
-    def __init__(self, wire: Any, api: Any, target: str, tls: Any = None) -> None:
-        self.wire = wire
+    def __init__(
+        self, wire: Any, api: Any, target: str, tls: Any = None, headers: Any = None
+    ) -> None:
+        self.wire, self.headers = wire, headers
         options = [("grpc.max_receive_message_length", -1)]
         self.channel = (
             api.secure_channel(target, tls, options)
@@ -44,13 +46,17 @@ class Stub:
             else api.insecure_channel(target, options)
         )
         self.one, self.many = (
-            self.channel.unary_unary(
-                f"/lanewise.v1.TensorService/{name}",
-                getattr(wire, f"{name}Request").SerializeToString,
-                getattr(wire, f"{name}Response").FromString,
-            )
+            self.method(wire, "lanewise.v1.TensorService", name)
             for name in ("Evaluate", "EvaluateBatch")
         )
+
+    def method(self, wire: Any, service: str, name: str) -> Callable[[Any], Any]:
+        call = self.channel.unary_unary(
+            f"/{service}/{name}",
+            getattr(wire, f"{name}Request").SerializeToString,
+            getattr(wire, f"{name}Response").FromString,
+        )
+        return lambda request: call(request, metadata=self.headers)
 
     def request(self, x: Array) -> Any:
         tensor = self.wire.Tensor(dtype=self.wire.DTYPE_FLOAT32, shape=x.shape, data=x.tobytes())

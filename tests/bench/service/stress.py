@@ -4,6 +4,7 @@
 import argparse
 import contextlib
 import itertools
+import os
 import subprocess
 import threading
 import time
@@ -20,22 +21,24 @@ HEAVY = " + ".join(f"igamma(x, x + {i})" for i in range(64))
 
 
 def overload(bin_dir: Path, threads: int) -> None:
-    print("| Load | Peak, a second | Offered | Goodput | Of the peak | Refused | Resident MiB |")
+    print("| Calls a second | Peak | Offered | Answered | Refused | Of the peak | Resident MiB |")
     print("|---" * 7 + "|")
     flags = ("--device=cpu", f"--cpu-threads={threads}", "--memory-limit=512MiB")
     computing = (f"--expr={HEAVY}", "--elements=8192", "--timeout=1s", "--duration=4s")
     uploading = ("--expr=sum(x)", f"--elements={4 << 20}", "--duration=4s")
-    for name, kind in (("Ten times the work", computing), ("300 uploads of 16 MiB", uploading)):
+    for name, kind in (
+        ("Heavy maths, with deadlines of 1 s", computing),
+        ("300 uploads of 16 MiB at once", uploading),
+    ):
         with serving(bin_dir, *flags) as server:
             peak = load(bin_dir, server, *kind, "--concurrency=8", "--connections=4")
             rate = peak["requests_per_second"]
             flood = ["--concurrency=4096" if kind is computing else "--concurrency=300"]
             over = load(bin_dir, server, *kind, *flood, "--connections=30", f"--rate={10 * rate}")
-            good, statuses = over["requests_per_second"], over["statuses"]
-            print(
-                f"| {name} | {rate:.0f} | {over['requests'] / over['seconds']:.0f} | {good:.0f} "
-                f"| {good / rate:.0%} | {statuses} | {resident_mib(server, 'VmHWM'):.0f} |"
-            )
+            good, refused = over["requests_per_second"], over["statuses"].get("UNAVAILABLE", 0)
+            rates = (rate, over["requests"] / over["seconds"], good, refused / over["seconds"])
+            cells = " | ".join(f"{each:,.0f}" for each in rates)
+            print(f"| {name} | {cells} | {good / rate:.0%} | {resident_mib(server, 'VmHWM'):.0f} |")
 
 
 @contextlib.contextmanager
@@ -108,7 +111,12 @@ def refusals(bin_dir: Path, wire: SimpleNamespace) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bin", type=Path, default="build/bin", help="the programs' folder")
-    parser.add_argument("--threads", type=int, default=1, help="of the overloaded server")
+    parser.add_argument(
+        "--threads",
+        type=int,
+        default=max(1, len(os.sched_getaffinity(0)) // 4),
+        help="of the overloaded server",
+    )
     args = parser.parse_args()
     wire = load_wire(args.bin)
     overload(args.bin, args.threads)

@@ -1,0 +1,1 @@
+"""Writes the benchmarks' results into the performance page, and draws its plot."""
