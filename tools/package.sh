@@ -19,8 +19,8 @@ package() {
   if [[ $name == lanewise-tests ]]; then
     build all tests
     mapfile -t programs < <(find build/bin -type f -executable -printf '%f\n')
-    cp build/bin/lanewise.binpb "$stage/bin"
-    git ls-files -z --cached --others --exclude-standard 'tests/e2e' 'tests/bench/*.py' \
+    cp build/bin/*.binpb "$stage/bin"
+    git ls-files -z --cached --others --exclude-standard 'tests/e2e' 'tests/bench/*.py' tests/bench/run_all.sh \
       client/python client/examples proto/lanewise docs/python.md |
       xargs -0 cp --parents -t "$stage"
     cp tools/run_tests.sh "$stage/run-tests"

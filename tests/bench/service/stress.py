@@ -8,7 +8,7 @@ import os
 import subprocess
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -83,12 +83,13 @@ def neighbours(bin_dir: Path, wire: SimpleNamespace) -> None:
             return running(load_command(bin_dir, server, "--duration=30s", *flags))
 
         huge = "--expr=sum(igamma(arange(1.0, 3e8), 1e9))"
-        for name, other in {
+        others: dict[str, Callable[[], contextlib.AbstractContextManager[None]]] = {
             "Nothing": contextlib.nullcontext,
             "Huge jobs on every core": lambda: neighbour(huge, "--device=cpu", "--concurrency=4"),
             "Uploads of 64 MiB": lambda: neighbour(f"--elements={16 << 20}", "--concurrency=8"),
             "A flood of new expressions": lambda: flood_of_expressions(wire, server),
-        }.items():
+        }
+        for name, other in others.items():
             with other():
                 small = load(bin_dir, server, "--rate=500", "--duration=3s")
             latency = small["latency_us"]
