@@ -23,16 +23,17 @@ V ReciprocalGammaSlope(V x) {
 }
 
 // (gamma(1 + a) (e / a)^a)^2 - 2 pi a for x = 1 / a <= 1.
-// Error of the fit: 2^-26.1 in float32, 2^-51.1 in float64.
+// Error of the fit: 2^-26.1 in float32, 2^-57.9 in float64.
 template <FloatLanes V>
 V StirlingExcess(V x) {
   if constexpr (kIsDouble<V>) {
-    return Horner(x, 0x1.0c152382d9d71p0, 0x1.657184963258dp-4, -0x1.ec7a3168fd339p-6,
-                  -0x1.7010d0b73696ap-8, 0x1.3761f2ffabb86p-7, 0x1.b2bf50526e289p-10,
-                  -0x1.bfa490bc1363ap-8, -0x1.cf45ccafc8c1ep-9, 0x1.14d180d4cc0dcp-6,
-                  -0x1.a57d4bc5f53f6p-8, -0x1.4e7823619e475p-5, 0x1.a0aa07e92b834p-4,
-                  -0x1.102a574b38348p-3, 0x1.d37b6c776f8b4p-4, -0x1.11d44d918b647p-4,
-                  0x1.a91b41447ad5fp-6, -0x1.8c83ddb14ce28p-8, 0x1.51931efbfb18p-11);
+    return Horner(
+        x, 0x1.0c152382d72d1p0, 0x1.657184aef5fa5p-4, -0x1.ec7a45a6ce41bp-6, -0x1.70086683035fep-8,
+        0x1.371f0098346dep-7, 0x1.c88796a703072p-10, -0x1.e6d1f07f2fb53p-8, -0x1.e7a467513797cp-12,
+        0x1.6775c5f3f2eccp-8, 0x1.8a1cd0e621444p-6, -0x1.8ad62d7ebeb73p-4, 0x1.4043b4f367b26p-3,
+        -0x1.a922000f9495ep-4, -0x1.c4413157add72p-4, 0x1.97dd84f4510b2p-2, -0x1.2a261afb2645dp-1,
+        0x1.1c357a57e84efp-1, -0x1.7db0e035afd83p-2, 0x1.69d9b25fea094p-3, -0x1.d0712b954fdf9p-5,
+        0x1.6bbca0c30ef0fp-7, -0x1.073693767affcp-10);
   } else {
     return Horner(x, 0x1.0c1472p0, 0x1.6647d2p-4, -0x1.0091c4p-5, -0x1.3e6624p-9, 0x1.d3d64ep-8,
                   -0x1.1d5ce8p-9);

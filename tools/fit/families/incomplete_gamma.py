@@ -53,7 +53,7 @@ def stirling_excess(p: Precision) -> Fit:
     return minimax(
         lambda r: square(1 / r) - 2 * mp.pi / r,
         (0, 1),
-        p.pick(5, 17),
+        p.pick(5, 21),
         p,
         weight=lambda r: 1 / square(1 / r) / 2,
     )
