@@ -1,43 +1,14 @@
-#include <array>
-
 #include "tests/accuracy/row.h"
+#include "tests/accuracy/rows/gamma_oracles.h"
 
 namespace lanewise::accuracy {
 namespace {
 
 constexpr double kDigammaRoot = 1.4616321449683623;
 
-// B(2 k) / (2 k)! from k = 1, where B is Bernoulli's numbers.
-std::array<Real, 14> BernoulliRatios() {
-  std::array<Real, 14> ratios;
-  for (unsigned k = 1; k <= ratios.size(); ++k) {
-    ratios[k - 1] = -2 * Call(mpfr_zeta_ui, 2 * k) / Pow(-4 * Pi() * Pi(), k);
-  }
-  return ratios;
-}
-
-// Hurwitz's zeta(s, x) for x > 0, by the Euler-Maclaurin formula, to 110 bits.
-Real Zeta(int s, Real x) {
-  static const auto kRatios = BernoulliRatios();
-  if (IsInf(x)) return 0;
-  Real sum = 0;
-  for (int k = 0; k < 24; ++k, x += 1) sum += Call(mpfr_pow_si, x, -s);
-  const Real power = Call(mpfr_pow_si, x, -s);
-  sum += power * (x / (s - 1) + 0.5);
-  Real derivative = power * s / x;
-  for (const Real& ratio : kRatios) {
-    sum += ratio * derivative;
-    derivative *= (s + 1) * (s + 2) / (x * x);
-    s += 2;
-  }
-  return sum;
-}
-
-bool IsPole(const Real& x) { return x <= 0 && x == Floor(x); }
-
 Real PolygammaOfPositive(int n, const Real& x) {
   if (n == 0) return Call(mpfr_digamma, x);
-  return (n % 2 == 1 ? 1 : -1) * Call(mpfr_fac_ui, n) * Zeta(n + 1, x);
+  return (n % 2 == 1 ? 1 : -1) * Call(mpfr_fac_ui, n) * HurwitzZeta(n + 1, x);
 }
 
 // (-1)^n polygamma(n, 1 - x), one term of the reflection formula.
