@@ -234,9 +234,9 @@ def test_values_over_the_ordinary_domain(text):
 
 
 def test_a_form_that_pytorch_does_not_take_is_an_op_that_it_lacks():
-    """The one exception is clamp without bounds, which the array API allows."""
+    """The exceptions are the array API's clamp without bounds, and SciPy's Riemann zeta."""
     unshared = {form.text for form in FORMS if TORCH.get(form.name)} - set(SHARED)
-    assert unshared == {"clamp(input, min=None, max=None)"}
+    assert unshared == {"clamp(input, min=None, max=None)", "zeta(input)"}
 
 
 @pytest.mark.parametrize("operator", OPERATORS.split())
