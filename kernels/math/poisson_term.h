@@ -9,14 +9,19 @@
 namespace lanewise::math {
 
 // x - a - a log(x / a) without cancellation, for a small s = (x - a) / (x + a). Since
-// log(x / a) = 2 atanh(s), it is (x - a) s (1 - s (1/3 + s P(s))).
-template <FloatLanes V>
-DoubleWord<V> DevianceNearMean(V a, V x) {
-  const V difference = x - a;  // Exact.
-  const DoubleWord<V> s = DoubleWord<V>{0.5 * difference, 0} / TwoSum(0.5 * x, 0.5 * a);
+// log(x / a) = 2 atanh(s), it is (x - a) s (1 - s (1/3 + s P(s))). `difference` is x - a, as lanes
+// or a double word.
+template <FloatLanes V, class Difference>
+DoubleWord<V> DevianceOfRatio(DoubleWord<V> s, Difference difference) {
   DoubleWord<V> slope = FastTwoFma(s.hi, fitted::DevianceTail(s.hi), V(fitted::kThird<V>));
   slope.lo = slope.lo + fitted::kThirdLo<V>;
   return s * difference * (-(s * slope) + V(1));
+}
+
+template <FloatLanes V>
+DoubleWord<V> DevianceNearMean(V a, V x) {
+  const V difference = x - a;  // Exact.
+  return DevianceOfRatio(DoubleWord<V>{0.5 * difference, 0} / TwoSum(0.5 * x, 0.5 * a), difference);
 }
 
 // x - a - a log(x / a) from a = 1, and x - a log(x) below. Where that or a part of it is infinite,
