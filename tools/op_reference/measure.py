@@ -24,7 +24,7 @@ PLAINLY_WRONG = 1e4
 # Zeros, poles and branch points.
 POINTS = [0.5, 1, 1.4616321449683623, np.pi / 2, 2, 3, np.pi]
 # PyTorch takes a step for each unit from here to 0, so lower operands would take days.
-FLOORS = {"Polygamma": -1000}
+FLOORS = {"Polygamma": -1000, "Zeta": -1000}
 
 
 def draw_part(random: np.random.Generator, operand: Operand, dtype: np.dtype[Any]) -> Array:

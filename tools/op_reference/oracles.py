@@ -26,6 +26,40 @@ def _log_add_exp(a: Any, b: Any) -> Any:
     return larger + mp.log1p(mp.exp(smaller - larger))
 
 
+def _erfcx(x: Any) -> Any:
+    """mpmath's erfc fails for a huge x, where the asymptote is enough."""
+    return mp.erfc(x) * mp.exp(x * x) if x < 1e12 else 1 / (x * mp.sqrt(mp.pi))
+
+
+def _log_ndtr(x: Any) -> Any:
+    if x > 0:
+        return mp.log1p(-mp.ncdf(-min(x, 40)))
+    return mp.log(_erfcx(-x / mp.sqrt(2)) / 2) - x * x / 2
+
+
+def _ndtri(p: Any) -> Any:
+    if p > 0.5:
+        return -_ndtri(1 - p)
+    return mp.findroot(lambda x: _log_ndtr(x) - mp.log(p), -mp.sqrt(-2 * mp.log(2 * p)))
+
+
+def _hurwitz(s: Any, q: Any) -> Any:
+    """By the Euler-Maclaurin formula; mpmath's own is only good to an absolute error."""
+    if q < 0:
+        return _hurwitz(s, q % 1) + (-1) ** s * (_hurwitz(s, -q % 1) - _hurwitz(s, 1 - q))
+    w = q + 24
+    series = (
+        mp.bernoulli(k) / mp.factorial(k) * mp.fprod(s + j for j in range(k - 1)) * w ** (1 - k)
+        for k in range(2, 24, 2)
+    )
+    return mp.fsum((q + k) ** -s for k in range(24)) + w**-s * (w / (s - 1) + 0.5 + mp.fsum(series))
+
+
+def _mvlgamma(x: Any, p: Any) -> Any:
+    terms = (mp.loggamma(x - j / 2).real for j in range(int(p)))
+    return p * (p - 1) / 4 * mp.log(mp.pi) + mp.fsum(terms)
+
+
 # By the row's formula or its name. Other ops go by the same name in mpmath, or have no oracle.
 _ORACLES: dict[str, Oracle] = {
     "FlooredQuotient": _exactly(lambda a, b: floor(a / b)),
@@ -53,6 +87,14 @@ _ORACLES: dict[str, Oracle] = {
     "trigamma": lambda a: mp.polygamma(1, a),
     "igamma": lambda a, x: mp.gammainc(a, 0, x, regularized=True),
     "igammac": lambda a, x: mp.gammainc(a, x, regularized=True),
+    "erfcx": _erfcx,
+    "ndtr": lambda a: mp.ncdf(max(-40, min(a, 40))),
+    "log_ndtr": _log_ndtr,
+    "ndtri": _ndtri,
+    "entr": lambda a: -a * mp.log(a),
+    "xlog1py": lambda a, b: a * mp.log1p(b),
+    "Zeta": _hurwitz,
+    "mvlgamma": _mvlgamma,
     "erfc": lambda a: mp.erfc(min(a, 30)),
     "i0": lambda a: mp.besseli(0, a),
     "i0e": lambda a: mp.besseli(0, a) * mp.exp(-abs(a)),
@@ -92,6 +134,9 @@ _SCALES = {
     **dict.fromkeys(["J0", "J1"], "where(abs(a) > 1, sqrt(2 / pi) / sqrt(abs(a)), 0)"),
     **dict.fromkeys(["Y0", "Y1"], "where(a > 0.5, sqrt(2 / pi) / sqrt(a), 0)"),
     "AiryAi": "where(a < -1, rsqrt(pi * sqrt(-a)), 0)",
+    "Zeta": "where(b < 0, abs(b - round(b)) ** -a, 0)",
+    "Mvlgamma": "s = abs(lgamma(a)) + abs(lgamma(a - 0.5)) + abs(lgamma(a - 1))\n"
+    "where(a > 1, s + 1.5 * log(pi), nan)",
     "LogAddExp": "abs(maximum(a, b))",
     "ComplexAddScaled": "maximum(abs(a), 3 * abs(b))",
     "ComplexSubtractScaled": "maximum(abs(a), 3 * abs(b))",
