@@ -9,9 +9,10 @@
 namespace lanewise::server {
 
 void InferCall::Handle(grpc::ByteBuffer& request, Gate::Slot slot) {
-  start_ = absl::Now();
+  stages_.read = absl::Now();
   Admission admission(engine(), interest());
   const absl::Status status = Admit(request, admission);
+  stages_.admitted = absl::Now();
   slot.reset();
   status.ok() ? std::move(admission).Submit() : Refuse(status);
 }
@@ -30,16 +31,17 @@ absl::Status InferCall::Admit(grpc::ByteBuffer& bytes, Admission& admission) {
 }
 
 void InferCall::Reply(MemoryBudget::Grant memory) {
+  stages_.evaluated = absl::Now();
   grpc::ByteBuffer bytes;
   const absl::Status status = EncodeReply(entry_->model, plan_, evaluated_, bytes);
   if (!status.ok()) return Refuse(status);
-  entry_->statistics.CountSuccess(start_, evaluated_.execution());
+  entry_->statistics.CountSuccess(stages_, evaluated_.execution());
   Succeed(bytes, std::move(memory));
 }
 
 void InferCall::Refuse(const absl::Status& status) {
   if (entry_ == nullptr) return Fail(status);
-  entry_->statistics.CountFailure(start_);
+  entry_->statistics.CountFailure(stages_);
   Fail(InModel(entry_->model.name, status));
 }
 

@@ -1,7 +1,6 @@
 // The call of ModelInfer.
 #pragma once
 
-#include "absl/time/time.h"
 #include "server/evaluate.h"
 #include "server/inference/catalog.h"
 #include "server/inference/translate.h"
@@ -21,7 +20,7 @@ class InferCall final : public UnaryCall {
   void Refuse(const absl::Status& status);
 
   Catalog& catalog_;
-  absl::Time start_;
+  Statistics::Stages stages_;
   Catalog::Entry* entry_ = nullptr;  // Once the model has been found.
   ReplyPlan plan_;
   v1::EvaluateResponse evaluated_;

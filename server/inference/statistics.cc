@@ -13,27 +13,30 @@ void AddTime(uint64_t nanos, inference::StatisticDuration& total) {
   total.set_ns(total.ns() + nanos);
 }
 
-uint64_t NanosSince(absl::Time start) {
-  return std::max<int64_t>(absl::ToInt64Nanoseconds(absl::Now() - start), 0);
+uint64_t NanosBetween(absl::Time start, absl::Time end) {
+  return std::max<int64_t>(absl::ToInt64Nanoseconds(end - start), 0);
 }
 
 }  // namespace
 
-void Statistics::CountSuccess(absl::Time start, const v1::Execution& execution) {
-  const uint64_t nanos = NanosSince(start);
+// perf_analyzer aborts unless the three stages of "compute" have equal counts.
+void Statistics::CountSuccess(const Stages& stages, const v1::Execution& execution) {
+  const absl::Time now = absl::Now();
   const Lock lock(mutex_);
-  AddTime(nanos, *times_.mutable_success());
+  AddTime(NanosBetween(stages.read, now), *times_.mutable_success());
+  AddTime(NanosBetween(stages.read, stages.admitted), *times_.mutable_compute_input());
   AddTime(execution.queue_nanos(), *times_.mutable_queue());
   AddTime(execution.compute_nanos(), *times_.mutable_compute_infer());
+  AddTime(NanosBetween(stages.evaluated, now), *times_.mutable_compute_output());
   launches_ += 1.0 / std::max(execution.batch_size(), 1U);
-  latest_ = std::max(latest_, start);
+  latest_ = std::max(latest_, stages.read);
 }
 
-void Statistics::CountFailure(absl::Time start) {
-  const uint64_t nanos = NanosSince(start);
+void Statistics::CountFailure(const Stages& stages) {
+  const absl::Time now = absl::Now();
   const Lock lock(mutex_);
-  AddTime(nanos, *times_.mutable_fail());
-  latest_ = std::max(latest_, start);
+  AddTime(NanosBetween(stages.read, now), *times_.mutable_fail());
+  latest_ = std::max(latest_, stages.read);
 }
 
 void Statistics::Report(inference::ModelStatistics& message) const {

@@ -13,9 +13,17 @@ namespace lanewise::server {
 // Thread-safe.
 class Statistics {
  public:
-  // For a request that was read at `start`, and ends now.
-  void CountSuccess(absl::Time start, const v1::Execution& execution) ABSL_LOCKS_EXCLUDED(mutex_);
-  void CountFailure(absl::Time start) ABSL_LOCKS_EXCLUDED(mutex_);
+  // When a request passed each stage.
+  struct Stages {
+    absl::Time read;
+    absl::Time admitted;
+    absl::Time evaluated;
+  };
+
+  // For a request that ends now.
+  void CountSuccess(const Stages& stages, const v1::Execution& execution)
+      ABSL_LOCKS_EXCLUDED(mutex_);
+  void CountFailure(const Stages& stages) ABSL_LOCKS_EXCLUDED(mutex_);
 
   // Fills all but the name and the version.
   void Report(inference::ModelStatistics& message) const ABSL_LOCKS_EXCLUDED(mutex_);

@@ -173,7 +173,8 @@ def test_statistics_count_a_models_requests(door):
     def counts():
         (found,) = door.call("ModelStatistics", {"name": "floor_divide_int16"}).model_stats
         times = found.inference_stats
-        assert times.success.ns >= times.compute_infer.ns
+        stages = [times.compute_input, times.queue, times.compute_infer, times.compute_output]
+        assert {stage.count for stage in stages} == {times.success.count}
         return np.array([found.inference_count, found.execution_count, times.fail.count])
 
     before, ones = counts(), np.ones(4, np.int16)
