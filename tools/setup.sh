@@ -58,3 +58,18 @@ set_up_languages() {
   apt-get update --quiet=2
   apt-get install --quiet=2 --no-install-recommends "${packages[@]}" >&2
 }
+
+# Triton's client and programs, each in a folder of build/triton, for the Python of the peers.
+set_up_triton() {
+  set_up_peers
+  local part wanted folder
+  for part in client programs; do
+    wanted=tests/bench/service/triton_peer/$part.txt folder=$root/build/triton/$part
+    cmp -s "$wanted" "$folder/requirements.txt" && continue
+    echo "Installing Triton's $part into build/triton" >&2
+    rm -rf "$folder"
+    "$peers/bin/pip" install --quiet --no-deps --no-compile --only-binary :all: \
+      --target "$folder" --requirement "$wanted" >&2
+    cp "$wanted" "$folder/requirements.txt"
+  done
+}
