@@ -21,7 +21,7 @@ package() {
     mapfile -t programs < <(find build/bin -type f -executable -printf '%f\n')
     cp build/bin/*.binpb "$stage/bin"
     git ls-files -z --cached --others --exclude-standard 'tests/e2e' 'tests/bench/*.py' tests/bench/run_all.sh \
-      client/python client/examples proto/lanewise docs/python.md |
+      client/python client/examples deploy/models proto/lanewise docs/python.md |
       xargs -0 cp --parents -t "$stage"
     cp tools/run_tests.sh "$stage/run-tests"
   else

@@ -11,4 +11,4 @@ sys.path[:0] = [str(TESTS / "bench"), str(TESTS / "e2e")]
 
 import peers  # noqa: E402, F401 (it loads the probe before PyTorch)
 
-from tests.e2e.conftest import bin_dir, server  # noqa: E402, F401
+from tests.e2e.conftest import bin_dir, server, start_server  # noqa: E402, F401

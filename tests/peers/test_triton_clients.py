@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import scipy.special
 from certificates import Authority
-from harness import Server
+from harness import serving
 from triton_peer.analyzer import analyze
 from tritonclient import grpc as triton
 from tritonclient.grpc import aio
@@ -22,9 +22,8 @@ X = np.random.default_rng(0).uniform(0.1, 10, 1000).astype(np.float32)
 
 @pytest.fixture(scope="module")
 def target(bin_dir):
-    server = Server([bin_dir / "lanewise-server", "--models", EXAMPLE])
-    yield server.target
-    assert server.stop() == 0, server.log()
+    with serving(bin_dir, "--models", EXAMPLE) as server:
+        yield server.target
 
 
 @pytest.fixture

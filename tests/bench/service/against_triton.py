@@ -6,7 +6,6 @@ runs with the setting that was quickest in a short trial. Prints the medians as 
 """
 
 import argparse
-import contextlib
 import csv
 import os
 import statistics
@@ -18,7 +17,7 @@ from typing import Any
 
 import numpy as np
 import scipy.special
-from harness import Server
+from harness import serving
 from numpy.typing import NDArray
 from triton_peer.analyzer import Reading, analyze
 from triton_peer.server import Setting, settings_for, triton_server
@@ -126,10 +125,8 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     args, cores, rows = parse_arguments(), len(os.sched_getaffinity(0)), []
     settings = settings_for(cores)
-    with contextlib.ExitStack() as stack:
-        server = Server([args.bin.resolve() / "lanewise-server", "--device", "cpu"])
-        stack.callback(server.stop)
-        ours, triton = Model(server.target, "digamma"), stack.enter_context(triton_server(settings))
+    with serving(args.bin.resolve(), "--device=cpu") as server, triton_server(settings) as triton:
+        ours = Model(server.target, "digamma")
         print("| Load | Triton, a second | p99 | Lanewise, a second | p99 ", end="")
         print("| Throughput | p99 lower by | Spread | Triton's setting |\n" + "|---" * 9 + "|")
         for load in LOADS:
