@@ -30,12 +30,12 @@ int64_t Reach(const Layout& layout, const Shape& shape) {
 int ElementsPerThread(const expr::Pass& pass) {
   constexpr size_t kUnrolledCost = 1600;
   constexpr size_t kUnrolledOperands = 96;
-  // A cost leaves out rare paths. Those of long formulas, and of those with an order, are longer
-  // than the rest.
+  // A cost leaves out rare paths. Those of long formulas, and of all but short ones with an order,
+  // are longer than the rest.
   constexpr int kLongFormula = 120;
   const auto is_bulky = [](const expr::Instruction& instruction) {
     const ops::Op* op = instruction.op;
-    return op != nullptr &&
+    return op != nullptr && !op->IsShort() &&
            (op->cost >= kLongFormula || std::ranges::count(op->operands, ops::Role::kOrder) > 0);
   };
   const size_t length =

@@ -3,29 +3,21 @@
 #pragma once
 
 #include "kernels/math/double_word.h"
+#include "kernels/math/fitted/decimals.h"
+#include "kernels/math/moderate.h"
 #include "kernels/math/scaled.h"
 
 namespace lanewise::math {
 
-// The largest n for which a float holds 5^n, and so 10^n.
 template <FloatLanes V>
-inline constexpr int kExactPlaces = ByPrecision<V>(10, 22);
-
-// base^n for 0 <= n <= kExactPlaces.
-template <FloatLanes V>
-constexpr ScalarOf<V> ExactPower(int base, int n) {
-  ScalarOf<V> power = 1;
-  for (int i = 0; i < n; ++i) power *= base;
-  return power;
-}
+inline constexpr int kExactPlaces = static_cast<int>(fitted::kLargestExactPower<V>);
 
 // 5^n for n >= 0.
 template <FloatLanes V>
 DoubleWord<V> PowerOfFive(int n) {
-  constexpr ScalarOf<V> kStride = ExactPower<V>(5, kExactPlaces<V>);
-  DoubleWord<V> power = {ExactPower<V>(5, n % kExactPlaces<V>), 0};
+  DoubleWord<V> power = {fitted::ExactPowerOfFive<V>(n % kExactPlaces<V>), 0};
   for (int i = 0; i < n / kExactPlaces<V>; ++i) {
-    power = power * V(kStride);
+    power = power * fitted::ExactPowerOfFive<V>(kExactPlaces<V>);
     power = FastTwoSum(power.hi, power.lo);
   }
   return power;
@@ -65,18 +57,23 @@ V RoundToAnyPlaces(V x, int places) {
   return UnlessCoarser(x, scaled.hi, rounded * PowerOfTwo(V(-places)));
 }
 
+// Adding 1 / epsilon inside an fma rounds the exact product to a whole number.
 template <FloatLanes V>
 V RoundToDecimals(V x, V decimals) {
+  constexpr ScalarOf<V> kShift = 1 / LimitsOf<V>::kEpsilon;
   // Beyond this, nothing changes or everything gives 0.
   const int places = static_cast<int>(Uniform(WithinMagnitude(decimals, ByPrecision<V>(46, 325))));
-  if (places < 0 || places > kExactPlaces<V>) return RoundToAnyPlaces(x, places);
-  const V scale = ExactPower<V>(10, places);
-  const V nearest = Rint(x * scale);
-  // The residual shows whether that is also the one nearest to the exact product.
-  if (!Any(!(Magnitude(Fma(x, scale, -nearest)) < 0.5))) [[likely]]
-    return nearest / scale;
-  const DoubleWord<V> scaled = TwoProduct(x, scale);
-  return UnlessCoarser(x, scaled.hi, Rint(scaled) / scale);
+  const bool is_exact = places >= 0 && places <= kExactPlaces<V>;
+  // Before the branch, so that a GPU thread reads it once for all its elements.
+  const V scale = fitted::ExactPowerOfTen<V>(is_exact ? places : 0);
+  if (!is_exact) return RoundToAnyPlaces(x, places);
+  const V whole = Fma(Magnitude(x), scale, kShift) - kShift;
+  if (!Any(!(whole < kShift))) [[likely]]
+    return CopySign(QuotientOfModerate(whole, scale), x);
+  // A larger product is rounded to a whole number anyway.
+  const V product = Magnitude(x) * scale;
+  const V nearest = Select(product < kShift, whole, product);
+  return UnlessCoarser(x, product, QuotientOfModerate(nearest, scale));
 }
 
 }  // namespace lanewise::math

@@ -37,7 +37,15 @@ const Rows kRows = {
          [](DType dtype, const Real& /*x*/, const Real& decimals) {
            return Real(Abs(decimals) <= (dtype == DType::kFloat64 ? 22 : 10) ? 0.5 : 1);
          },
-     .cases = {{2.675, 2}, {0.125, 2}, {-0.35, 1}, {25, -1}, {3500, -3}, {1e-30, 33}, {7e30, -28}}},
+     .cases = {{2.675, 2},
+               {0.125, 2},
+               {-0.35, 1},
+               {25, -1},
+               {3500, -3},
+               {1e-30, 33},
+               {7e30, -28},
+               {0x1p23 - 0.5, 0},
+               {0x1p52 - 0.5, 0}}},
     {.formula = "RoundAway",
      .real = [](const Real& x) { return Call(mpfr_rint_round, x); },
      .integer = Itself,
