@@ -4,6 +4,7 @@
 #include "kernels/math/exp.h"
 #include "kernels/math/fitted/hyperbolic.h"
 #include "kernels/math/log.h"
+#include "kernels/math/moderate.h"
 
 namespace lanewise::math {
 
@@ -46,62 +47,75 @@ V Tanh(V x) {
   return CopySign(Select(a < fitted::kTanhLimit<V>, near, far), x);
 }
 
-// 1 / x within 6%, which is enough to weigh a rounding error: subtracting bits negates an exponent.
+// 1 / (2 x) within 13%, and exactly for x = 1. That is enough to weigh a rounding error.
+// Subtracting bits negates an exponent.
 template <FloatLanes V>
-V RoughReciprocal(V x) {
-  return FromBits(BitsOf(V(1)) + BitsOf(V(0.95)) - BitsOf(x));
+V RoughHalfReciprocal(V x) {
+  return FromBits(BitsOf(V(1)) + BitsOf(V(0.5)) - BitsOf(x));
 }
 
-// log(1 + w) + doublings log(2), for a moderate w >= 0.
-template <FloatLanes V>
-V Log1pOfSum(DoubleWord<V> w, V doublings) {
-  auto reduced = LogArgument<V>::OfOnePlus(w.hi);
-  reduced.n = reduced.n + doublings;
-  return reduced.Log(Fma(w.lo, RoughReciprocal(1 + w.hi), Log1pMinusArgument(reduced.f)));
-}
+// From here asinh and acosh are both log(2 x), and squares might overflow.
+inline constexpr double kHugeArea = 0x1p32;
 
-// Far out, asinh and acosh are both log(2 a). So a huge a, whose square might overflow, can give
-// up a power of two. Infinity rides in that exponent.
+// log(a + b + error) for a^2 - b^2 = 1, where a or b is a rounded root with that error. Then a - b
+// is the reciprocal that weighs the errors. Lanes that are `extreme` give acosh(x) instead, for an
+// x that is huge or at most 1.
 template <FloatLanes V>
-Scaled<V> ShrunkIfHuge(V a) {
-  constexpr int kKept = 32;
-  const auto huge = a > PowerOfTwo(V(kKept));
-  if (Any(huge)) [[unlikely]] {
-    const auto [mantissa, exponent] = SplitForLog(a, 1);
-    return {Select(huge, mantissa * PowerOfTwo(V(kKept)), a), Select(huge, exponent - kKept, 0)};
+V LogOfConjugate(V a, V b, V root, V residual, MaskOf<V> extreme, V x) {
+  const DoubleWord<V> sum = FastTwoSum(a, b);
+  V error = Fma(residual, RoughHalfReciprocal(root), sum.lo);
+  V weight = a - b;
+  auto [mantissa, n] = SplitNormal(sum.hi, fitted::kLogLow<V>);
+  if (Any(extreme)) [[unlikely]] {
+    const Scaled<V> far = SplitForLog(x, fitted::kLogLow<V>);
+    mantissa = Select(extreme, far.mantissa, mantissa);
+    n = Select(extreme, Select(x > 1, far.exponent + 1, Select(x == 1, 0, Nan<V>())), n);
+    error = Select(extreme, 0, error);
+    weight = Select(extreme, 0, weight);
   }
-  return {a, 0};
+  const V f = mantissa - 1;
+  return LogArgument<V>{n, f}.Log(Fma(error, weight, Log1pMinusArgument(f)));
 }
 
-// log(1 + a + a^2 / (1 + sqrt(1 + a^2))) for a = |x|.
+// log(sqrt(x^2 + 1) + |x|).
 template <FloatLanes V>
 V Asinh(V x) {
-  const auto [a, doublings] = ShrunkIfHuge(Magnitude(x));
-  const V excess = a * a / (1 + Sqrt(Fma(a, a, 1)));
-  return CopySign(Log1pOfSum(FastTwoSum(a, excess), doublings), x);
+  const V a = Magnitude(x);
+  const V root = SqrtOfModerate(Fma(a, a, 1));
+  const V residual = Fma(a, a, Fma(-root, root, 1));
+  return CopySign(LogOfConjugate(root, a, root, residual, a > kHugeArea, a), x);
 }
 
-// log(1 + sqrt(x^2 - 1) + (x - 1)), with the root's rounding error added back.
+// log(x + sqrt(x^2 - 1)).
 template <FloatLanes V>
 V Acosh(V x) {
-  const auto [a, doublings] = ShrunkIfHuge(x);
-  const V square = Fma(a, a, -1);
-  const V root = Sqrt(square);
-  DoubleWord<V> w = FastTwoSum(root, a - 1);
-  w.lo = Fma(Fma(-root, root, square), 0.5 * RoughReciprocal(root), w.lo);
-  return Select(x < 1, Nan<V>(), Log1pOfSum(w, doublings));
+  const V square = Fma(x, x, -1);
+  const V root = SqrtOfModerate(square);
+  const auto extreme = (x <= 1) | (x > kHugeArea);
+  return LogOfConjugate(x, root, root, Fma(-root, root, square), extreme, x);
 }
 
-// log(1 + 2 a + 2 a^2 / (1 - a)) / 2 for a = |x|.
+// n log(2) / 2 + atanh(s), where (1 + a) / (1 - a) = 2^n (1 + s) / (1 - s) for a = |x|, and s is
+// small. The bits of the two terms give their ratio within 6%, which is enough to choose n.
 template <FloatLanes V>
 V Atanh(V x) {
   const V a = Magnitude(x);
-  const V twice = 2 * a;
-  V result = 0.5 * Log1pOfSum(TwoSum(twice, twice * a / (1 - a)), V(0));
-  if (Any(a >= 1)) [[unlikely]] {
-    result = Select(a >= 1, LogOfSpecial(1 - a), result);
+  const V ratio = FromBits(BitsOf(1 + a) - BitsOf(1 - a) + BitsOf(V(1)));
+  V n = SplitNormal(ratio, fitted::kAtanhLeastMantissa<V>).exponent;
+  const V power = PowerOfTwo(n);
+  V above = Fma(a, 1 + power, 1 - power);
+  V below = Fma(a, 1 - power, 1 + power);
+  // Next to 1, the power is too large for 1 + power to be exact.
+  const auto edge = a > 1 - 8 * LimitsOf<V>::kEpsilon;
+  if (Any(edge)) [[unlikely]] {
+    above = Select(edge, Select(a < 1, Fma(power, a - 1, 1 + a), 0), above);
+    below = Select(edge, Select(a < 1, Fma(power, 1 - a, 1 + a), 1), below);
+    n = Select(a >= 1, -LogOfSpecial(1 - a), n);
   }
-  return CopySign(result, x);
+  const V s = above * ReciprocalOfModerate(below);
+  const V square = s * s;
+  const V rest = Fma(square * s, fitted::AtanhTail(square), n * (fitted::kShortLn2Lo<V> / 2));
+  return CopySign(Fma(n, fitted::kShortLn2<V> / 2, s + rest), x);
 }
 
 }  // namespace lanewise::math

@@ -50,4 +50,22 @@ V TanhTail(V x) {
   }
 }
 
+// Of (1 + s) / (1 - s) in Atanh.
+template <FloatLanes V>
+inline constexpr ScalarOf<V> kAtanhLeastMantissa =
+    ByPrecision<V>(0x1.c7ae14p-1, 0x1.c7ae147ae147bp-1);
+
+// (atanh(s) - s) / s^3 for x = s^2, |s| <= 0.295.
+// Error of the fit: 2^-29.6 in float32, 2^-57.9 in float64.
+template <FloatLanes V>
+V AtanhTail(V x) {
+  if constexpr (kIsDouble<V>) {
+    return Horner(x, 0x1.55555555555b7p-2, 0x1.9999999983c1cp-3, 0x1.249249320319ap-3,
+                  0x1.c71c69aecd55ep-4, 0x1.745e77563891ep-4, 0x1.3aefb9981176cp-4,
+                  0x1.1350302edc8fcp-4, 0x1.b73d692b54fbep-5, 0x1.433632ba58a44p-4);
+  } else {
+    return Horner(x, 0x1.555538p-2, 0x1.99b31p-3, 0x1.212d46p-3, 0x1.103c18p-3);
+  }
+}
+
 }  // namespace lanewise::math::fitted

@@ -25,7 +25,8 @@ const Rows kRows = {
      .tables = {Numpy("tanh")}},
     {.formula = "Asinh",
      .real = Asinh,
-     .points = {0, 1.15, 0x1p32, -0x1p32},
+     // The second and third are where 1 + x first differs from 1.
+     .points = {0, 0x1p-24, 0x1p-53, 0.41667, 1.15, 0x1p32, -0x1p32},
      .ranges = {{-1.5, 1.5}},
      .tables = {Numpy("arcsinh"), Boost("asinh_data", "x -> asinh")}},
     {.formula = "Acosh",
@@ -35,7 +36,7 @@ const Rows kRows = {
      .tables = {Numpy("arccosh"), Boost("acosh_data", "x -> acosh")}},
     {.formula = "Atanh",
      .real = Atanh,
-     .points = {0, 0.5, 1, -1},
+     .points = {0, 0.26, 0.5, 1, -1, 1 - 0x1p-20, 1 - 0x1p-49},
      .tables = {Numpy("arctanh"), Boost("atanh_data", "x -> atanh")}},
 };
 
