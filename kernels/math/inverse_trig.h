@@ -1,17 +1,18 @@
 // The inverse circular functions. Each is a multiple of pi / 2 plus or minus a small angle.
 #pragma once
 
-#include "kernels/math/double_word.h"
 #include "kernels/math/fitted/constants.h"
 #include "kernels/math/fitted/inverse_trig.h"
+#include "kernels/math/moderate.h"
 
 namespace lanewise::math {
 
-// quarters pi / 2 + s (1 + tail).
+// quarters pi / 2 + s (1 + tail), for |s| up to about 1. A quarter turn is 1.5 and a small rest:
+// the first sum is then exact, or no coarser than the result.
 template <FloatLanes V>
 V QuartersPlusAngle(V quarters, V s, V tail) {
-  const DoubleWord<V> leading = FastTwoSum(quarters * (fitted::kPi<V> / 2), s);
-  return leading.hi + Fma(s, tail, Fma(quarters, fitted::kPiLo<V> / 2, leading.lo));
+  constexpr ScalarOf<V> kRest = (fitted::kPi<V> - 3 + fitted::kPiLo<V>) / 2;
+  return Fma(quarters, 1.5, s) + Fma(s, tail, quarters * kRest);
 }
 
 // Up to |x| = 1/2, asin(x) = s (1 + tail) with s = x. Beyond, acos|x| = 2 asin(sqrt((1 - |x|) / 2))
@@ -20,7 +21,10 @@ template <FloatLanes V>
 struct SmallArc {
   explicit SmallArc(V x) : is_outer(Magnitude(x) > 0.5) {
     const V square = Select(is_outer, Fma(Magnitude(x), -0.5, 0.5), x * x);
-    s = Select(is_outer, CopySign(2 * Sqrt(square), x), x);
+    // Keeps the radicand from 0, and is too small to change any other.
+    constexpr ScalarOf<V> kTiny = LimitsOf<V>::kEpsilon * LimitsOf<V>::kEpsilon;
+    const V root = SqrtOfModerate(square + kTiny * kTiny);
+    s = Select(is_outer, CopySign(Fma(root, 2, -2 * kTiny), x), x);
     tail = square * fitted::AsinTail(square);
   }
 
@@ -54,7 +58,8 @@ template <FloatLanes V>
 V Atan(V x) {
   const V a = Magnitude(x);
   const auto steep = a > 1;
-  return CopySign(QuartersPlusAtan(Select(steep, V(1), 0), Select(steep, -1 / a, a)), x);
+  const V inverse = ReciprocalOfModerate(Min(0x1p100, a));
+  return CopySign(QuartersPlusAtan(Select(steep, V(1), 0), Select(steep, -inverse, a)), x);
 }
 
 // Measures the angle from the nearest axis.
