@@ -33,21 +33,33 @@ V Erfc(V x) {
   return Select(x < 0, 2 - tail, tail);
 }
 
+// log(y) for a positive normal y. In float32 only the absolute error is small, about 2^-23.
+template <FloatLanes V>
+V RoughLog(V y) {
+  const auto [mantissa, n] = SplitNormal(y, kIsDouble<V> ? fitted::kLogLow<V> : 1);
+  const V f = mantissa - 1;
+  if constexpr (kIsDouble<V>) {
+    return LogArgument<V>{n, f}.Log(Log1pMinusArgument(f));
+  } else {
+    return Fma(n, fitted::kLn2<V>, f * fitted::RoughLogSlope(f));
+  }
+}
+
 // In w = -log(1 - x^2), erfinv(x) / x is nearly a line, and for large w nearly sqrt(w) (Giles,
 // 2011). The first form serves for |x| up to 0.9995.
 template <FloatLanes V>
 V Erfinv(V x) {
-  const V w = -Log(Fma(-x, x, 1));
+  const V y = Fma(-x, x, 1);
+  const V w = -RoughLog(y);
   const V slope = fitted::ErfinvSlope(w - fitted::kErfinvMiddle<V>);
-  const V central = Fma(x, Fma(w, slope, fitted::kErfinvStart<V>), x);
-  const auto outer = w > 2 * fitted::kErfinvMiddle<V>;
+  const V central = x * Fma(w, slope, fitted::kSqrtPi<V> / 2);
+  const auto outer = y < fitted::kErfinvOuterBelow<V>;
   if (!Any(outer)) [[likely]]
-    return CopySign(central, x);
+    return central;
   const V root = Sqrt(w);
-  // Only the infinite root of |x| = 1 is cut off.
-  const V u = Min(root, fitted::kErfcLimit<V>) - fitted::kErfinvTailOrigin<V>;
+  const V u = root - fitted::kErfinvTailOrigin<V>;
   const V tail = root + fitted::ErfinvTailNumerator(u) / fitted::ErfinvTailDenominator(u);
-  return CopySign(Select(outer, tail, central), x);
+  return Select(outer, CopySign(Select(y > 0, tail, -LogOfSpecial(y)), x), central);
 }
 
 }  // namespace lanewise::math

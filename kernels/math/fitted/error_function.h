@@ -115,6 +115,20 @@ V ErfinvSlope(V x) {
   }
 }
 
+// log(1 + x) / x on [0, 1], for the least absolute error of the logarithm.
+// Error of the fit: 2^-24.9 in float32.
+template <FloatLanes V>
+V RoughLogSlope(V x) {
+  static_assert(!kIsDouble<V>);
+  return Horner(x, 0x1.ffff88p-1, -0x1.ffdefcp-2, 0x1.53c2f4p-2, -0x1.ed048ap-3, 0x1.57586ep-3,
+                -0x1.86727ep-4, 0x1.279caep-5, -0x1.a6e4a2p-8);
+}
+
+// Where w is 2 kErfinvMiddle.
+template <FloatLanes V>
+inline constexpr ScalarOf<V> kErfinvOuterBelow =
+    ByPrecision<V>(0x1.de16bap-11, 0x1.de16b9c24a98fp-11);
+
 // What ErfinvTail's x starts from.
 template <FloatLanes V>
 inline constexpr ScalarOf<V> kErfinvTailOrigin = ByPrecision<V>(0x1.4p1, 0x1.4p1);

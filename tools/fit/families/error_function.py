@@ -4,7 +4,7 @@ from functools import cache
 
 from mpmath import mp
 
-from tools.fit import Fit, Header, Precision, Real, minimax
+from tools.fit import FLOAT32, Fit, Header, Precision, Real, minimax
 from tools.fit.minimax import evaluate
 
 ERFINV_MIDDLE = 3.5
@@ -93,6 +93,13 @@ def add_erfinv(header: Header) -> None:
         erfinv_slope,
         two_chains=True,
     )
+    header.function(
+        "RoughLogSlope",
+        "log(1 + x) / x on [0, 1], for the least absolute error of the logarithm.",
+        lambda p: minimax(lambda f: mp.log1p(f) / f, (0, 1), 7, p, weight=lambda f: f),
+        [FLOAT32],
+    )
+    header.constant("kErfinvOuterBelow", "Where w is 2 kErfinvMiddle.", mp.exp(-2 * ERFINV_MIDDLE))
     header.constant("kErfinvTailOrigin", "What ErfinvTail's x starts from.", ERFINV_TAIL_ORIGIN)
     header.function(
         "ErfinvTail",
