@@ -22,7 +22,7 @@ GROUPS = {
     "Circular and hyperbolic functions": ["trigonometric", "hyperbolic"],
     "Gamma functions": ["gamma", "incomplete_gamma"],
     "Error functions": ["error_function"],
-    "Bessel functions": ["bessel"],
+    "Bessel and Airy functions": ["bessel", "bessel_k", "bessel_jy", "airy"],
     "Complex parts": ["complex_parts"],
     "Complex arithmetic": ["complex_arithmetic", "complex_algebra"],
     "Complex elementary functions": ["complex_exponential", "complex_trigonometric"],

@@ -11,7 +11,15 @@ from kernel_bench.inputs import UNUSUAL, Case, Input, matrix
 # By op family. Any other is a kind of its own.
 KINDS = {
     "elementary": {"exponential", "hyperbolic", "power", "trigonometric"},
-    "special": {"bessel", "error_function", "gamma", "incomplete_gamma"},
+    "special": {
+        "airy",
+        "bessel",
+        "bessel_jy",
+        "bessel_k",
+        "error_function",
+        "gamma",
+        "incomplete_gamma",
+    },
     "complex functions": {"complex_algebra", "complex_exponential", "complex_trigonometric"},
 }
 # What the later operands are in the variant "dtypes".
