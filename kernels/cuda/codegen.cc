@@ -158,7 +158,10 @@ class Writer {
         instruction.Converts(instruction.dtype) ? "Narrow<$0>($1)" : "AsElement<$0>($1)", type,
         value);
     const bool computes = is_cast || !instruction.op->moves_bits;
-    return computes && bits_are_read_[position] ? absl::Substitute("Canonical($0)", value) : value;
+    if (!computes || !bits_are_read_[position]) return value;
+    const bool narrowed =
+        instruction.dtype == DType::kFloat16 && (is_cast || instruction.Converts(DType::kFloat16));
+    return absl::Substitute(narrowed ? "CanonicalOfNarrowed($0)" : "Canonical($0)", value);
   }
 
   // The compiler then does the work on the last operand once for a thread. That pays for the

@@ -59,3 +59,15 @@ inline Lane<float> SqrtOfModerate(Lane<float> x) {
 }
 
 }  // namespace lanewise::cuda::device
+
+#if __CUDA_ARCH__ >= 800
+namespace lanewise::math {
+
+// One instruction does what the formula does: NaN wins, and -0 is below +0.
+inline cuda::device::Lane<float> Minimum(cuda::device::Lane<float> a, cuda::device::Lane<float> b) {
+  asm("min.NaN.f32 %0, %0, %1;" : "+f"(a.value) : "f"(b.value));
+  return a;
+}
+
+}  // namespace lanewise::math
+#endif

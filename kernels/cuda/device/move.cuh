@@ -36,6 +36,13 @@ auto Reinterpret(Value value) {
   return Pun<Raw<To>>(Raw<From>::Of(value)).Value();
 }
 
+// Canonical, for a float16 straight from the hardware's conversion, whose only NaN is 0x7FFF.
+template <class Bits>
+math::Half<math::Float16, Bits> CanonicalOfNarrowed(math::Half<math::Float16, Bits> x) {
+  asm("min.s16 %0, %0, %1;" : "+h"(x.bits.value) : "n"(math::Float16::kNanBits));
+  return x;
+}
+
 // The element at the start of a segment's words.
 template <class E>
 auto Constant(const uint64* words) {
