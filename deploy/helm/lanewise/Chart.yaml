@@ -1,0 +1,6 @@
+apiVersion: v2
+name: lanewise
+description: A gRPC service for elementwise tensor maths, on CPU SIMD and CUDA
+type: application
+version: 0.1.0
+appVersion: 0.1.0
