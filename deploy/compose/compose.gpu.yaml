@@ -6,8 +6,8 @@ services:
       target: cuda
     environment:
       LANEWISE_DEVICE: cuda
-      # The process stays within twice this plus 200 MiB, and 1 GiB for the GPU.
-      LANEWISE_MEMORY_LIMIT: 3400MiB
+      # Half of what mem_limit leaves after 256 MiB, and 1 GiB for the driver and the compiler.
+      LANEWISE_MEMORY_LIMIT: 3456MiB
     mem_limit: 8g
     deploy:
       resources:

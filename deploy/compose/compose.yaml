@@ -11,8 +11,8 @@ services:
       target: cpu
     environment:
       LANEWISE_INSECURE: "true"
-      # The process stays within twice this plus 200 MiB.
-      LANEWISE_MEMORY_LIMIT: 900MiB
+      # Half of what mem_limit leaves after 256 MiB.
+      LANEWISE_MEMORY_LIMIT: 896MiB
     mem_limit: 2g
     ports:
       - 127.0.0.1:50051:50051

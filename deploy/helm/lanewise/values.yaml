@@ -35,7 +35,7 @@ server:
   port: 50051
   # Plain HTTP, for probes and metrics.
   adminPort: 9464
-  # For tensors. By default, the most that keeps the process within resources.limits.memory.
+  # For tensors. By default, a size that keeps the process within resources.limits.memory.
   memoryLimit: ""
   # How long a stopping pod goes on serving while the Services drop it.
   shutdownGraceSeconds: 5
@@ -110,8 +110,6 @@ loadTest:
   args: [--duration=10s, --concurrency=64, --verify]
   # A Secret with the ca.crt to trust, if the server's TLS Secret has none.
   caSecret: ""
-  # A Secret whose key `token` holds one token, if the server's holds several.
-  tokenSecret: ""
   # A Secret with tls.crt and tls.key, for a server with tls.clientCASecret.
   certificateSecret: ""
   resources:

@@ -37,11 +37,14 @@
 {{- end }}
 {{- end }}
 
-{{/* The process stays within twice --memory-limit plus 200 MiB, and 1 GiB more for each GPU. */}}
+{{/*
+The process stays under 1.75 times --memory-limit plus 256 MiB, and 1 GiB more for each GPU. A factor
+of 2 leaves room for the sockets' buffers, which count against the container too.
+*/}}
 {{- define "lanewise.memoryLimit" -}}
 {{- if not .Values.server.memoryLimit -}}
 {{- $limit := dig "limits" "memory" "" .Values.resources | required "set resources.limits.memory or server.memoryLimit" -}}
-{{- $overhead := add 200 (mul 1024 .Values.gpu.count) -}}
+{{- $overhead := add 256 (mul 1024 .Values.gpu.count) -}}
 {{- $tensors := div (sub (include "lanewise.mebibytes" $limit) $overhead) 2 -}}
 {{- if lt $tensors 16 -}}
 {{- fail (printf "resources.limits.memory is %v, and the server needs at least %dMi" $limit (add $overhead 32)) -}}

@@ -35,6 +35,9 @@ spec:
             {{- end }}
             {{- if .Values.token.enabled }}
             - --token-file=/etc/lanewise/token
+            {{- if not .Values.tls.enabled }}
+            - --insecure
+            {{- end }}
             {{- end }}
             {{- range $test.args }}
             - {{ quote . }}
@@ -51,5 +54,5 @@ spec:
               {{- include "lanewise.secretFiles" (list . "tls.crt" "tls.key") | nindent 14 }}
               {{- end }}
               {{- if .Values.token.enabled }}
-              {{- include "lanewise.secretFiles" (list ($test.tokenSecret | default (include "lanewise.tokenSecret" .)) "token") | nindent 14 }}
+              {{- include "lanewise.secretFiles" (list (include "lanewise.tokenSecret" .) "token") | nindent 14 }}
               {{- end }}
