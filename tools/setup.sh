@@ -49,14 +49,19 @@ set_up_peers() {
   cp "$wanted" "$peers/requirements.txt"
 }
 
-# Go and Java with their gRPC libraries, from Debian. Without root, their tests are skipped.
+# Without root it installs nothing, and the tests that need the packages are skipped.
+install_from_debian() {
+  ((EUID == 0)) && command -v apt-get >/dev/null || return 0
+  dpkg --status "$@" &>/dev/null && return
+  apt-get update --quiet=2
+  apt-get install --quiet=2 --no-install-recommends "$@" >&2
+}
+
+# Go and Java with their gRPC libraries.
 set_up_languages() {
   local packages
   mapfile -t packages <tests/slow/debian-packages.txt
-  ((EUID == 0)) && command -v apt-get >/dev/null || return 0
-  dpkg --status "${packages[@]}" &>/dev/null && return
-  apt-get update --quiet=2
-  apt-get install --quiet=2 --no-install-recommends "${packages[@]}" >&2
+  install_from_debian "${packages[@]}"
 }
 
 # Triton's client and programs, each in a folder of build/triton, for the Python of the peers.
@@ -72,4 +77,16 @@ set_up_triton() {
       --target "$folder" --requirement "$wanted" >&2
     cp "$wanted" "$folder/requirements.txt"
   done
+}
+
+# Buildah, Kubernetes and Prometheus, which only `test --all` needs.
+set_up_deploy_tools() {
+  deploy_tools=$root/build/deploy
+  local wanted=tests/deploy/environment.yml
+  install_from_debian debootstrap
+  cmp -s "$wanted" "$deploy_tools/environment.yml" && return
+  echo "Installing the deployment tools into build/deploy" >&2
+  rm -rf "$deploy_tools"
+  "$(find_installer)" env create --yes --quiet --prefix "$deploy_tools" --file "$wanted" >&2
+  cp "$wanted" "$deploy_tools/environment.yml"
 }
