@@ -86,7 +86,8 @@ double BoundAt(const Subject& subject, const Sample& sample) {
 }
 
 bool MustFault(const Subject& subject, const Sample& sample) {
-  return !IsInexact(subject.dtype) && !Ask(subject.row.integer, subject, sample).has_value();
+  if (!IsInexact(subject.dtype)) return !Ask(subject.row.integer, subject, sample).has_value();
+  return subject.row.faults && Ask(subject.row.faults, subject, sample);
 }
 
 Verdict Judge(const Subject& subject, const Sample& sample, const Element& got) {

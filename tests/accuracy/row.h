@@ -120,6 +120,8 @@ struct Row {
   // The bound, where it depends on the operands.
   OfOperands<Real, Real> bound;
   bool checks_sign_of_zero = true;
+  // Whether the formula must find a fault in floats, or in complex numbers by their real parts.
+  OfOperands<Real, bool> faults;
 
   // Any operand or part is drawn at and around these: zeros, poles, switches between methods.
   std::vector<double> points;
