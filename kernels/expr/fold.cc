@@ -1,5 +1,6 @@
 #include "kernels/expr/fold.h"
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <vector>
@@ -40,6 +41,11 @@ std::optional<double> Estimate(const Call& call, const ops::Op& op,
     return AsComplex(ReadElement(DType::kFloat64, result->data())).real();
   }
   const std::string_view name = ops::CallNameOf(op);
+  if (name == "lcm") {
+    const Value divisor = CallOp(call, "gcd", {{literals[0]}, {literals[1]}}).value();
+    return std::abs(AsComplex(literals[0].number) * AsComplex(literals[1].number)) /
+           std::max(std::abs(AsComplex(divisor.number)), 1.0);
+  }
   const absl::StatusOr<Value> result =
       CallOp(call, name == "bitwise_left_shift" ? "ldexp" : name, floats);
   if (!result.ok()) return std::nullopt;
