@@ -15,6 +15,14 @@ Scaled<V> WideExp(V x) {
   return {ExpNearZero(reduced.Remainder()), reduced.n};
 }
 
+// x.lo is ignored where x.hi is beyond the limit, so it may be NaN there.
+template <FloatLanes V>
+Scaled<V> WideExp(DoubleWord<V> x) {
+  const ExpArgument<V> reduced(x.hi, kWideExpLimit<V>);
+  const V lo = Select(Magnitude(x.hi) < kWideExpLimit<V>, x.lo, 0);
+  return {ExpNearZero(reduced.RemainderPlus(lo)), reduced.n};
+}
+
 // For a whole x, the mantissa is 1.
 template <FloatLanes V>
 Scaled<V> WideExp2(V x) {

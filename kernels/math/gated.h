@@ -1,0 +1,85 @@
+// Activations of the form x g(x), for a gate g that rises from 0 to 1.
+//
+// Far to the left the gate underflows before the product does. So exponentials are lifted by a
+// power of two, which the last operation takes off again.
+#pragma once
+
+#include "kernels/math/fitted/activation.h"
+#include "kernels/math/moderate.h"
+#include "kernels/math/normal_tail.h"
+
+namespace lanewise::math {
+
+inline constexpr int kLiftBits = 80;
+inline constexpr double kUnlift = 0x1p-80;
+
+// From here x exp(-x) rounds to 0.
+template <FloatLanes V>
+inline constexpr ScalarOf<V> kSiluLimit = ByPrecision<V>(110, 753);
+
+template <FloatLanes V>
+V Lifted(Scaled<V> x) {
+  return x.mantissa * PowerOfTwo(x.exponent + kLiftBits);
+}
+
+template <FloatLanes V>
+Scaled<V> ExpOfModerate(V x) {
+  const auto reduced = ExpArgument<V>::OfModerate(x);
+  return {ExpNearZero(reduced.Remainder()), reduced.n};
+}
+
+// x g(x) for a gate with g(x) + g(-x) = 1, given t = |x| and g(-t) = decay / divisor.
+template <FloatLanes V>
+V Gated(V x, V t, Scaled<V> decay, V divisor) {
+  const Scaled<V> gate = {QuotientOfModerate(decay.mantissa, divisor), decay.exponent};
+  return Fma(t * Lifted(gate), -kUnlift, Max(-0.0, x));
+}
+
+template <FloatLanes V>
+V LogisticGated(V x, V t, Scaled<V> decay) {
+  return Gated(x, t, decay, Fma(Lifted(decay), kUnlift, 1));
+}
+
+template <FloatLanes V>
+V Silu(V x) {
+  const V t = Min(kSiluLimit<V>, Magnitude(x));
+  return LogisticGated(x, t, ExpOfModerate(-t));
+}
+
+template <FloatLanes V>
+V Gelu(V x) {
+  const V t = Min(fitted::kNormalLimit<V>, Magnitude(x));
+  return Gated(x, t, Gaussian(t), GaussianOverTail(t));
+}
+
+// (1 + tanh(u)) / 2 is the logistic function of 2 u = t (linear + cubic t^2). The exponential
+// would magnify a rounding of that, so it has two words.
+template <FloatLanes V>
+V GeluByTanh(V x) {
+  const V t = Min(fitted::kGeluTanhLimit<V>, Magnitude(x));
+  const DoubleWord<V> square = TwoProduct(t, t);
+  const DoubleWord<V> sum =
+      FastTwoFma(square.hi, V(fitted::kGeluCubic<V>), V(fitted::kGeluLinear<V>));
+  const V rest = Fma(square.lo, fitted::kGeluCubic<V>,
+                     Fma(square.hi, fitted::kGeluCubicLo<V>, fitted::kGeluLinearLo<V>));
+  const DoubleWord<V> exponent = DoubleWord<V>{sum.hi, sum.lo + rest} * -t;
+  const auto reduced = ExpArgument<V>::OfModerate(exponent.hi);
+  const Scaled<V> decay = {ExpNearZero(reduced.RemainderPlus(exponent.lo)), reduced.n};
+  return LogisticGated(x, t, decay);
+}
+
+// With e = exp(x) and s = e^2 + 2 e + 2, the gate tanh(log(1 + e)) is 1 - 2 / s, or also
+// e (1 - (e^2 + e) / s). On either side of 0, one of those takes off at most 2/5.
+template <FloatLanes V>
+V Mish(V x) {
+  constexpr int kLinear = 20;
+  const V bounded = Max(-kSiluLimit<V>, Min(kLinear, x));
+  const V lifted = Lifted(ExpOfModerate(bounded));
+  const V e = lifted * kUnlift;
+  const auto negative = x < 0;
+  const V deficit = Select(negative, Fma(e, e, e), 2) * ReciprocalOfModerate(Fma(e, e + 2, 2));
+  const V whole = Select(negative, bounded * lifted * kUnlift, bounded);
+  return Select(x > kLinear, x, CopySign(Fma(-whole, deficit, whole), x));
+}
+
+}  // namespace lanewise::math

@@ -1,0 +1,76 @@
+// The log-odds of a probability, and the functions that are made of log(1 + exp(x)).
+#pragma once
+
+#include "kernels/math/blend.h"
+#include "kernels/math/fitted/activation.h"
+#include "kernels/math/log.h"
+#include "kernels/math/wide_exp.h"
+
+namespace lanewise::math {
+
+// log(1 + x) for x in [0, 1], which needs no reduction.
+template <FloatLanes V>
+V Log1pOfFraction(V x) {
+  return Fma(x, x * fitted::Log1pFractionTail(x), x);
+}
+
+// The larger of 0 and z = beta x, plus log(1 + exp(-|z|)), all over beta. A tiny beta brings back
+// an exponential that has underflowed.
+template <FloatLanes V>
+V Softplus(V x, V beta, V threshold) {
+  const DoubleWord<V> z = TwoProduct(beta, x);
+  const Scaled<V> decay = WideExp(DoubleWord<V>{-Magnitude(z.hi), XorSign(-z.lo, z.hi)});
+  V excess = Log1pOfFraction(Rounded(decay));
+  if (Any(beta != 1)) {
+    excess = excess / beta;
+    const auto far = (decay.exponent < -kNegligibleBits) & (beta != 1);
+    if (Any(far)) excess = Select(far, Rounded(decay / Decompose(beta)), excess);
+  }
+  return Select(z.hi > threshold, x, Select(z.hi > 0, x + excess, excess));
+}
+
+template <FloatLanes V>
+V LogSigmoid(V x) {
+  return Min(-0.0, x) - Log1pOfFraction(Exp(-Magnitude(x)));
+}
+
+// max + log2(1 + 2^(min - max)). The power would magnify a rounding of the difference.
+template <FloatLanes V>
+V LogAddExp2(V a, V b) {
+  const auto ascending = a < b;
+  const V larger = Select(ascending, b, a);
+  const DoubleWord<V> gap = TwoSum(Select(ascending, a, b), -larger);
+  const V bounded = Max(-kExpLimit<V>, gap.hi);
+  const V n = RintOfProduct(bounded, 1);
+  const V r = (bounded - n) + Select(bounded == gap.hi, gap.lo, 0);
+  const V power = Rounded(Scaled<V>{Fma(r, fitted::Exp2Slope(r), 1), n});
+  const V bend =
+      Fma(power * fitted::kLog2E<V>, fitted::Log1pFractionTail(power), fitted::kLog2ELo<V>);
+  // The difference of equal infinities is NaN.
+  return Select(a == b, larger + 1, Fma(power, fitted::kLog2E<V>, Fma(power, bend, larger)));
+}
+
+// For the smaller q of p and 1 - p, its magnitude is log(1 + (1 - 2 q) / q), which keeps its digits
+// beside 1/2.
+template <FloatLanes V>
+V Logit(V p) {
+  const V q = Min(1 - p, p);
+  const auto ordinary = q >= LimitsOf<V>::kMinNormal;
+  const auto reduced = LogArgument<V>::OfOnePlus(Fma(q, -2, 1) / q);
+  V size = reduced.Log(Log1pMinusArgument(reduced.f));
+  if (Any(!ordinary)) [[unlikely]] {
+    size = Select(ordinary, size, Log(q));
+  }
+  return CopySign(size, p - 0.5);
+}
+
+// The upper bound 1 - eps is never rounded: its logit is minus that of eps.
+template <FloatLanes V>
+V ClampedLogit(V p, V eps) {
+  const auto low = p < eps;
+  const auto high = (1 - p < eps) & !low;
+  const V logit = Logit(Select(low | high, eps, p));
+  return Select(high, 0 - logit, logit);
+}
+
+}  // namespace lanewise::math
