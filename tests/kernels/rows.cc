@@ -57,6 +57,10 @@ std::string CallOn(const ops::Op& op, DType dtype, int64_t length, Random& rando
     if (!op.fault.empty() && CategoryOf(dtype) < Category::kFloat) {
       ReplaceZeros(inputs.back().tensor);
     }
+    // A degree has a cap.
+    if (ops::FamilyOf(op) == "polynomial" && i == 1) {
+      operands.back() = absl::StrCat("clamp_max(", operands.back(), ", 40)");
+    }
   }
   return CallOf(op, operands);
 }

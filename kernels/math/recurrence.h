@@ -1,0 +1,117 @@
+// Runs the three-term recurrence of a family of orthogonal polynomials.
+//
+// Its rounding errors grow as fast as the square of the degree. So float32 runs it in float64, and
+// float64 carries each term's error in a second word.
+#pragma once
+
+#include "kernels/math/double_word.h"
+#include "kernels/math/scaled.h"
+#include "kernels/math/values.h"
+
+namespace lanewise::math {
+
+inline constexpr int kMaxDegree = 1024;
+
+// divisor p[k + 1] = (slope x + offset) p[k] - back p[k - 1], from p[0] = 1.
+struct RecurrenceStep {
+  int slope;
+  int offset = 0;
+  int back = 1;
+  int divisor = 1;
+};
+
+struct Reciprocals {
+  double of[kMaxDegree + 1];
+};
+
+inline constexpr Reciprocals kReciprocals = []() consteval {
+  Reciprocals table = {};
+  for (int k = 1; k <= kMaxDegree; ++k) table.of[k] = 1.0 / k;
+  return table;
+}();
+
+// The arithmetic on terms, which are float64 lanes W, or two words of them.
+template <FloatLanes W>
+struct PlainTerms {
+  using Term = W;
+
+  static Term Of(W x) { return x; }
+  static W Leading(Term p) { return p; }
+  static W Value(Term p) { return p; }
+  static Term Factor(W x, RecurrenceStep step) { return Fma(x, step.slope, step.offset); }
+
+  static Term Next(W x, RecurrenceStep step, Term p, Term previous) {
+    const W sum = Fma(Factor(x, step), p, previous * -step.back);
+    return step.divisor == 1 ? sum : sum * kReciprocals.of[step.divisor];
+  }
+};
+
+// The words are never normalised, so the first runs the plain recurrence and the second trails it.
+template <FloatLanes W>
+struct CompensatedTerms {
+  using Term = DoubleWord<W>;
+
+  static Term Of(W x) { return {x, 0}; }
+  static W Leading(Term p) { return p.hi; }
+  static W Value(Term p) { return Select(IsFinite(p.hi), Rounded(p), p.hi); }
+
+  static Term Factor(W x, RecurrenceStep step) {
+    const Term product = TwoProduct(x, W(step.slope));
+    if (step.offset == 0) return product;
+    const Term sum = TwoSum(product.hi, W(step.offset));
+    return {sum.hi, sum.lo + product.lo};
+  }
+
+  static Term Next(W x, RecurrenceStep step, Term p, Term previous) {
+    const Term first = Factor(x, step) * p;
+    const Term second = previous * W(-step.back);
+    const Term sum = TwoSum(first.hi, second.hi);
+    const W error = sum.lo + (first.lo + second.lo);
+    if (step.divisor == 1) return {sum.hi, error};
+    const W inverse = kReciprocals.of[step.divisor];
+    const W quotient = sum.hi * inverse;
+    return {quotient, (Fma(quotient, -step.divisor, sum.hi) + error) * inverse};
+  }
+};
+
+// p[n](x) for 1 <= n, where `step_from(k)` leads from p[k] to p[k + 1]. Large terms give up a power
+// of two, so that a result that overflows still has its sign.
+template <class Terms, FloatLanes W, class StepFrom>
+W RunRecurrence(W x, W n, RecurrenceStep first, StepFrom step_from) {
+  constexpr double kLarge = 0x1p400;
+  constexpr int kShrinkBits = 532;
+  auto previous = Terms::Of(1);
+  auto p = Terms::Factor(x, first);
+  W exponent = 0;
+  for (int k = 1; k < kMaxDegree; ++k) {
+    const auto active = n >= k + 1;
+    if (!Any(active)) break;
+    const auto large = active & (Magnitude(Terms::Leading(p)) > kLarge);
+    if (Any(large)) [[unlikely]] {
+      const W shrink = Select(large, PowerOfTwo(W(-kShrinkBits)), 1);
+      p = p * shrink;
+      previous = previous * shrink;
+      exponent = Select(large, exponent + kShrinkBits, exponent);
+    }
+    const auto next = Terms::Next(x, step_from(k), p, previous);
+    previous = p;
+    p = Select(active, next, p);
+  }
+  return Rounded(Scaled<W>{Terms::Value(p), exponent});
+}
+
+// As in PyTorch, the degree is truncated, and a negative one gives 0.
+template <FloatLanes V, class StepFrom>
+auto OrthogonalPolynomial(V x, V n, RecurrenceStep first, StepFrom step_from) {
+  using W = Rebind<double, V>;
+  using Terms = Conditional<kIsDouble<V>, CompensatedTerms<W>, PlainTerms<W>>;
+  // From here every polynomial of degree 2 or more overflows.
+  constexpr ScalarOf<V> kOverflows = ByPrecision<V>(0x1p70, 0x1p520);
+  const auto too_high = n >= kMaxDegree + 1;
+  const V bounded = Select(n < 2, x, WithinMagnitude(x, kOverflows));
+  const V value = Cast<ScalarOf<V>>(RunRecurrence<Terms>(
+      Cast<double>(bounded), Cast<double>(Select(too_high, 0, n)), first, step_from));
+  return Checked{Select(n >= 1, value, Select(n > -1, 1, Select(n < 0, 0, n))), too_high};
+}
+
+}  // namespace lanewise::math
