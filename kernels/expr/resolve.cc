@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "kernels/expr/apply.h"
 #include "kernels/expr/builtins.h"
+#include "kernels/expr/composites.h"
 #include "kernels/expr/powers.h"
 #include "kernels/ops/table.h"
 #include "kernels/tensor/text.h"
@@ -56,6 +57,7 @@ std::optional<std::vector<Value>> Bind(const ops::Form& form,
   const std::optional<Slots> slots = MatchArguments(form, arguments);
   if (!slots) return std::nullopt;
   const bool is_formula = form.op->builtin == ops::Builtin::kNone;
+  const bool takes_numbers = is_formula || form.op->builtin == ops::Builtin::kComposite;
   std::vector<Value> operands;
   for (size_t i = 0; i < slots->size(); ++i) {
     const ops::Parameter& parameter = form.parameters[i];
@@ -66,7 +68,8 @@ std::optional<std::vector<Value>> Bind(const ops::Form& form,
       if (!Selects(parameter, value)) return std::nullopt;
       continue;
     }
-    if (is_formula && !value.IsNumeric()) return std::nullopt;
+    const bool left_out = value.kind == Value::Kind::kNone && parameter.IsSelector();
+    if (takes_numbers && !value.IsNumeric() && !left_out) return std::nullopt;
     operands.push_back(std::move(value));
   }
   return operands;
@@ -106,10 +109,31 @@ absl::Status WrongDTypes(const Call& call, absl::Span<const Value> operands) {
                     power_meant ? "; did you mean '**'?" : "");
 }
 
+size_t RankOf(const Call& call, const Value& value) {
+  return value.IsTensor() ? call.graph[value.node].rank : 0;
+}
+
+// Broadcasting lines up the last dimensions, so the channels go there and back, as views.
+absl::StatusOr<Value> ApplyPerChannel(const Call& call, const ops::Op& op, DType common,
+                                      absl::Span<const Value> operands) {
+  const auto swapped = [&](const Value& tensor) {
+    return CallOp(call, "transpose",
+                  {{tensor}, {Value::Literal(int64_t{1})}, {Value::Literal(int64_t{-1})}});
+  };
+  ABSL_ASSIGN_OR_RETURN(Value channels_last, swapped(operands[0]));
+  channels_last.span = operands[0].span;
+  ABSL_ASSIGN_OR_RETURN(const Value result, Apply(call, op, common, {channels_last, operands[1]}));
+  return swapped(result);
+}
+
 absl::StatusOr<Value> ApplyRows(const Call& call, const ops::Op& op, DType common,
                                 absl::Span<const Value> operands) {
   if (ops::CallNameOf(op) == "pow") {
     if (auto power = SimplePower(call, common, operands[0], operands[1])) return *std::move(power);
+  }
+  if (op.operands[1] == ops::kPerChannel && RankOf(call, operands[0]) > 2 &&
+      RankOf(call, operands[1]) == 1) {
+    return ApplyPerChannel(call, op, common, operands);
   }
   ABSL_ASSIGN_OR_RETURN(Value first, Apply(call, op, common, operands));
   if (!op.has_second_result) return first;
@@ -128,6 +152,7 @@ absl::StatusOr<Value> ResolveCall(const Call& call, absl::Span<const Argument> a
     std::optional<std::vector<Value>> operands = Bind(form, arguments);
     if (!operands) continue;
     const ops::Op& op = *form.op;
+    if (op.builtin == ops::Builtin::kComposite) return ApplyComposite(call, op, *operands);
     if (op.builtin != ops::Builtin::kNone) return ApplyBuiltin(call, op.builtin, *operands);
     const std::optional<DType> common = CommonType(call.graph, op, *operands);
     if (common && op.dtypes.Contains(*common)) return ApplyRows(call, op, *common, *operands);

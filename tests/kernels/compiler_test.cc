@@ -68,10 +68,12 @@ TEST(Literals, FoldExactlyOrAreRefused) {
   EXPECT_EQ(Folded("2 ** 63"), Number(uint64_t{1} << 63));
   EXPECT_EQ(Folded("9223372036854775809 - 9223372036854775808"), Number(int64_t{1}));
   EXPECT_EQ(Folded("2 ** -2"), Number(0.25));
+  EXPECT_EQ(Folded("lcm(2 ** 62, -2 ** 61)"), Number(int64_t{1} << 62));
   EXPECT_EQ(Folded("1 / 2"), Number(0.5));
   EXPECT_DOUBLE_EQ(std::get<double>(Folded("log(2 * pi)")), std::log(2 * std::numbers::pi));
-  for (const char* expression : {"2 ** 64", "1 << 64", "3 << 63", "10 ** 30",
-                                 "-9223372036854775809", "4294967296 * 4294967296"}) {
+  for (const char* expression :
+       {"2 ** 64", "1 << 64", "3 << 63", "10 ** 30", "-9223372036854775809",
+        "4294967296 * 4294967296", "lcm(2 ** 40, 2 ** 40 + 1)"}) {
     EXPECT_THAT(TryStandard(expression), FailsWith(kInvalidArgument, "overflows")) << expression;
   }
 }
@@ -102,9 +104,18 @@ TEST(Types, FollowThePromotionRules) {
   }
 }
 
+TEST(Types, APerChannelOperandLiesAlongDimensionOne) {
+  const Inputs inputs = {{"x", TensorOf(kFloat32, {1, 2, 2}, {-1})},
+                         {"w", VectorOf(kFloat32, {2, 3})}};
+  EXPECT_EQ(ValuesOf(RunOne(ReferenceBackend(), "prelu(x, w)", inputs)),
+            std::vector<double>({-2, -2, -3, -3}));
+}
+
 TEST(Errors, NameThePlaceAndTheCause) {
   const std::pair<const char*, const char*> cases[] = {
       {"1 + digama(x)", "column 5: unknown op 'digama'; did you mean 'digamma'?"},
+      {"float_power(x, None)", "float_power does not take these 2 arguments"},
+      {"chebyshev_polynomial_t(x, 1025)", "the degree must be at most 1024"},
       {"t = x\nt ^ 2",
        "line 2, column 3: bitwise_xor does not take the dtypes of 't' (float32) and '2'; did you "
        "mean '**'?"},
