@@ -23,6 +23,10 @@ _TORCH: dict[str, Any] = {
         if decimals is None
         else torch.round(x, decimals=decimals, **options)
     ),
+    "isclose": lambda a, b, rtol=1e-5, atol=1e-8, equal_nan=False: torch.isclose(
+        a, b, rtol, atol, bool(equal_nan)
+    ),
+    "prelu": lambda x, weight: torch.prelu(torch.atleast_2d(x), weight).view_as(x),
     "interleave": lambda a, b: torch.stack((a, b), -1).flatten(-2),
     "deinterleave": lambda x, first: x[..., first::2],
 }
@@ -38,6 +42,8 @@ _NUMPY: dict[str, Any] = {
     "airy_ai": lambda x: scipy.special.airy(x)[0],
     "spherical_bessel_j0": lambda x: scipy.special.spherical_jn(0, x),
     "sign": np.sign,
+    "nan_to_num": lambda x, *values: np.nan_to_num(x, True, *values),
+    "logit": lambda x, eps: scipy.special.logit(x if eps is None else x.clip(eps, 1 - eps)),
 }
 
 

@@ -256,6 +256,40 @@ def test_integers_promote_as_in_numpy_short_of_a_float(first, second):
         assert [dtype_name(x) for x in ours("a + b, b + a", inputs)] == [want.name] * 2
 
 
+# Defaults, and ops that are calls of others
+
+CALLS = [
+    *(f"{name}(x)" for name in ("leaky_relu", "elu", "celu", "gelu", "softplus", "rrelu")),
+    *(f"{name}(x)" for name in ("hardtanh", "hardshrink", "softshrink", "nan_to_num")),
+    "addcmul(x, x, x)",
+    "addcdiv(x, x, x)",
+    "float_power(x, 2)",
+    "float_power(2, x)",
+    "float_power(input=x, exponent=x)",
+    "float_power(x, 1j)",
+    "hardtanh(x, min_val=0.0, max_val=2.0)",
+    "isclose(x, x * (1 + 2 ** -20))",
+    "logit(x / 8, eps=0.25)",
+    "nan_to_num(log(x - x), nan=0.5, posinf=None, neginf=7)",
+    "rrelu(x, lower=0.25, upper=0.75)",
+    "rsub(x, 3)",
+    "rsub(x, other=x, alpha=2)",
+    "softplus(x, threshold=1)",
+]
+
+
+@pytest.mark.parametrize("expression", CALLS)
+def test_calls(expression):
+    inputs = [tensor(d, (5,)) for d in DTYPES] + [-tensor(d, (5,)) for d in DTYPES if "float" in d]
+    expect_agreement((expression, {"x": x}) for x in inputs)
+
+
+@pytest.mark.parametrize("shape", [(2, 3), (2, 3, 3), (3, 3, 2, 4)])
+def test_prelu_weighs_channels(shape):
+    x = -tensor("float32", shape)
+    expect_agreement(("prelu(x, w)", {"x": x, "w": tensor("float32", (n,))}) for n in (1, 3))
+
+
 # Layout and reductions
 
 LAYOUT = [

@@ -25,6 +25,8 @@ PLAINLY_WRONG = 1e4
 POINTS = [0.5, 1, 1.4616321449683623, np.pi / 2, 2, 3, np.pi]
 # PyTorch takes a step for each unit from here to 0, so lower operands would take days.
 FLOORS = {"Polygamma": -1000, "Zeta": -1000}
+# Polynomials are measured below this degree.
+DEGREES = 100
 
 
 def draw_part(random: np.random.Generator, operand: Operand, dtype: np.dtype[Any]) -> Array:
@@ -52,6 +54,8 @@ def draw(row: Row, dtype: str) -> dict[str, Array]:
         if operand.kind != "literal":
             parts = [draw_part(random, operand, part) for _ in range(1 + (part != dtype))]
             inputs[name] = np.stack(parts, -1).view(dtype).ravel()
+    if row.family == "polynomial":
+        inputs["b"] = np.abs(np.fmod(inputs["b"], DEGREES))
     if floor := FLOORS.get(row.formula):
         return {name: np.where(x < floor, np.fmod(x, floor), x) for name, x in inputs.items()}
     return inputs

@@ -60,6 +60,18 @@ def _mvlgamma(x: Any, p: Any) -> Any:
     return p * (p - 1) / 4 * mp.log(mp.pi) + mp.fsum(terms)
 
 
+def _log1p_exp(a: Any) -> Any:
+    return _log_add_exp(a, mp.mpf(0))
+
+
+def _gelu_by_tanh(a: Any) -> Any:
+    return a / (1 + mp.exp(-mp.sqrt(8 / mp.pi) * (a + mp.mpf("0.044715") * a**3)))
+
+
+def _tanh_shrink(a: Any) -> Any:
+    return a**3 / 3 if abs(a) < 1e-12 else a - mp.tanh(a)
+
+
 # By the row's formula or its name. Other ops go by the same name in mpmath, or have no oracle.
 _ORACLES: dict[str, Oracle] = {
     "FlooredQuotient": _exactly(lambda a, b: floor(a / b)),
@@ -82,6 +94,25 @@ _ORACLES: dict[str, Oracle] = {
     "sigmoid": lambda a: 1 / (1 + mp.exp(-a)),
     "log2": lambda a: mp.log(a, 2),
     "logaddexp": _log_add_exp,
+    "logaddexp2": lambda a, b: _log_add_exp(a * mp.ln2, b * mp.ln2) / mp.ln2,
+    "addcmul": lambda a, b, c, value: a + value * b * c,
+    "addcdiv": lambda a, b, c, value: a + value * b / c,
+    "lerp": lambda a, b, weight: a + weight * (b - a),
+    "deg2rad": mp.radians,
+    "rad2deg": mp.degrees,
+    "polar": mp.rect,
+    "sinc": mp.sincpi,
+    "logit": lambda a, _eps=0: mp.log(a) - mp.log1p(-a),
+    "elu": lambda a, alpha: a if a > 0 else alpha * mp.expm1(a),
+    "celu": lambda a, alpha: a if a > 0 else alpha * mp.expm1(a / alpha),
+    "Gelu": lambda a: a * mp.ncdf(max(-50, min(a, 50))),
+    "GeluByTanh": _gelu_by_tanh,
+    "silu": lambda a: a / (1 + mp.exp(-a)),
+    "mish": lambda a: a * mp.tanh(_log1p_exp(a)),
+    "softplus": lambda a, beta, top: a if beta * a > top else _log1p_exp(beta * a) / beta,
+    "logsigmoid": lambda a: -_log1p_exp(-a),
+    "softsign": lambda a: a / (1 + abs(a)),
+    "tanhshrink": _tanh_shrink,
     "xlogy": lambda a, b: a * mp.log(b),
     "lgamma": lambda a: mp.loggamma(a).real,
     "trigamma": lambda a: mp.polygamma(1, a),
@@ -123,6 +154,11 @@ def _reflected(x: str, function: str, sign: int) -> str:
     return f"m = {mirrored}; where({x} < 0, maximum(abs(m), abs({function.format(x)} - m)), 0)"
 
 
+def _of_normal(term: str) -> str:
+    """The larger of a and 3 times the term, where float32 holds that as a normal number."""
+    return f"t = abs({term}); where(1e-37 < t < 1e38, maximum(abs(a), 3 * t), nan)"
+
+
 # What the bound is measured on, where its note names more than the modulus: expressions in the
 # operands a and b. Literal operands are 3.
 _SCALES = {
@@ -138,6 +174,14 @@ _SCALES = {
     "Mvlgamma": "s = abs(lgamma(a)) + abs(lgamma(a - 0.5)) + abs(lgamma(a - 1))\n"
     "where(a > 1, s + 1.5 * log(pi), nan)",
     "LogAddExp": "abs(maximum(a, b))",
+    "LogAddExp2": "abs(maximum(a, b))",
+    "AddProduct": "maximum(abs(a), abs(addcmul(0, b, c, value=3)))",
+    "AddQuotient": "maximum(abs(a), abs(addcdiv(0, b, c, value=3)))",
+    "Lerp": "maximum(abs(a), 2 * abs(c * (b / 2 - a / 2)))",
+    "ComplexAddProduct": _of_normal("b * c"),
+    "ComplexAddQuotient": _of_normal("b / c"),
+    "ComplexLerp": "maximum(abs(a), 2 * abs(c * (b / 2 - a / 2)))",
+    "ComplexTanhShrink": "maximum(abs(a), abs(tanh(a)))",
     "ComplexAddScaled": "maximum(abs(a), 3 * abs(b))",
     "ComplexSubtractScaled": "maximum(abs(a), 3 * abs(b))",
     "ComplexPow": "m = 1 + abs(b) * (1 + abs(log(a))); where(m < 1e5, abs(a ** b) * m, nan)",
@@ -149,5 +193,7 @@ _SCALES = {
 
 def scale_of(row: Row) -> str | None:
     """An expression that is NaN where the bound promises nothing; None if the scale is unknown."""
+    if row.family == "polynomial":
+        return f"abs({row.name}(a, b - 1))"
     on_true_value = " of " not in row.accuracy.removesuffix(" of the modulus")
     return _SCALES.get(row.formula, "0.0" if on_true_value else None)

@@ -10,6 +10,8 @@ from kernel_bench.inputs import UNUSUAL, Case, Input, matrix
 
 # By op family. Any other is a kind of its own.
 KINDS = {
+    "activations": {"activation"},
+    "polynomials": {"polynomial"},
     "elementary": {"exponential", "hyperbolic", "power", "trigonometric"},
     "special": {
         "airy",
