@@ -32,8 +32,8 @@ Complex<V> Polar(V modulus, V angle) {
 
 // |x| = n + offset for the nearest whole n. An infinity counts as an even number.
 template <FloatLanes V>
-struct HalfTurns {
-  explicit HalfTurns(V x) {
+struct NearestWhole {
+  explicit NearestWhole(V x) {
     constexpr ScalarOf<V> kWhole = 1 / LimitsOf<V>::kEpsilon;
     const V size = Min(2 * kWhole, Magnitude(x));
     // The sum's last place is 1.
@@ -49,9 +49,9 @@ struct HalfTurns {
 
 template <FloatLanes V>
 V Sinc(V x) {
-  const HalfTurns<V> turns(x);
+  const NearestWhole<V> nearest(x);
   // Adding 0 makes the zeros positive.
-  return Select(x == 0, 1, (XorSign(SinPiOverPi(turns.offset), turns.sign) + 0) / Magnitude(x));
+  return Select(x == 0, 1, (XorSign(SinPiOverPi(nearest.offset), nearest.sign) + 0) / Magnitude(x));
 }
 
 // sin(pi z) / pi = (sin(pi x) cosh(pi y) + i cos(pi x) sinh(pi y)) / pi, up to the sign of
@@ -70,11 +70,11 @@ ScaledComplex<V> SinPiOverPi(V offset, V y) {
 template <class V>
 Complex<V> ComplexSinc(Complex<V> z) {
   const Complex<V> right = {Magnitude(z.re), XorSign(z.im, z.re)};
-  const HalfTurns<V> turns(z.re);
-  const auto [sine, sine_exponent] = SinPiOverPi(turns.offset, right.im);
+  const NearestWhole<V> nearest(z.re);
+  const auto [sine, sine_exponent] = SinPiOverPi(nearest.offset, right.im);
   const auto [w, exponent] = Normalize(right);
   const Complex<V> top = ProductInRange(sine, Complex<V>{w.re, -w.im});
-  const V bottom = XorSign(Norm(w).hi, turns.sign);
+  const V bottom = XorSign(Norm(w).hi, nearest.sign);
   const Complex<V> quotient =
       Times(Complex<V>{top.re / bottom, top.im / bottom}, Scaled<V>{1, sine_exponent - exponent});
   const auto tiny = (LargerPart(z) < LimitsOf<V>::kEpsilon * LimitsOf<V>::kEpsilon) & !IsNan(z);

@@ -2,6 +2,6 @@
 #pragma once
 
 #include "kernels/math/blend.h"
-#include "kernels/math/divisors.h"
+#include "kernels/math/euclid.h"
 #include "kernels/math/fill.h"
 #include "kernels/math/predicates.h"

@@ -4,8 +4,10 @@
 #include <atomic>
 #include <thread>
 
+#include "absl/strings/str_cat.h"
 #include "kernels/base/resources.h"
 #include "kernels/cuda/codegen.h"
+#include "kernels/ops/table.h"
 #include "tests/kernels/rows.h"
 
 namespace lanewise::test {
@@ -60,6 +62,16 @@ TEST(Nvrtc, SeesNoNameAndNoConstantOfARequest) {
   const Tensor x = VectorOf(DType::kFloat32, {1, 2});
   EXPECT_EQ(SourcesOf("secret * 12345 # comment", {{"secret", x}}),
             SourcesOf("x * 0.5", {{"x", x}}));
+}
+
+// Any two may meet in one expression, so their names must not clash.
+TEST(Nvrtc, CompilesAllFamiliesTogether) {
+  std::string source = "#include \"kernels/cuda/device/move.cuh\"\n";
+  for (const ops::Op& op : ops::AllOps()) {
+    if (op.builtin != ops::Builtin::kNone) continue;
+    absl::StrAppend(&source, "#include \"kernels/math/", ops::FamilyOf(op), ".h\"\n");
+  }
+  ExpectAllCompile({source}, 90);
 }
 
 TEST(Nvrtc, ReportsAFailure) {
