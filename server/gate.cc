@@ -31,7 +31,7 @@ void Gate::Enter(Visitor& visitor, size_t client) {
       return;
     }
   }
-  admitted ? visitor.OnAdmitted() : visitor.OnExpelled(Busy());
+  admitted ? Welcome(visitor) : visitor.OnExpelled(Busy());
 }
 
 bool Gate::TryAdmit(Visitor& visitor) {
@@ -47,7 +47,19 @@ bool Gate::TryAdmit(Visitor& visitor) {
   visitor.place_ = reading_.insert(reading_.end(), &visitor);
   visitor.reading_ = true;
   visitor.spare_ = spare;
+  entering_.push_back(&visitor);
   return true;
+}
+
+void Gate::Welcome(Visitor& visitor) {
+  const Visitor* const address = &visitor;  // It may be gone once it has been told.
+  visitor.OnAdmitted();
+  const Lock lock(mutex_);
+  entering_.erase(std::ranges::find(entering_, address));
+}
+
+bool Gate::HasReadSince(const Visitor& reader, absl::Time time) const {
+  return reader.since_ <= time && std::ranges::count(entering_, &reader) == 0;
 }
 
 void Gate::StopReading(Visitor& visitor, bool light) {
@@ -77,7 +89,7 @@ void Gate::PassOn(const Release& slot) {
     next = *waiter;
     waiting_.erase(waiter);
   }
-  next->OnAdmitted();
+  Welcome(*next);
 }
 
 Gate::Counts Gate::counts() {
@@ -110,7 +122,7 @@ void Gate::ExpelOverdue() {
     const absl::Time now = now_();
     for (Visitor* visitor : reading_) {
       const absl::Duration longest = visitor->spare_ ? options_.max_wait : options_.max_read;
-      if (now - visitor->since_ >= longest) stalled.push_back(visitor);
+      if (HasReadSince(*visitor, now - longest)) stalled.push_back(visitor);
     }
     for (Visitor* visitor : stalled) StopReading(*visitor, false);
   }
@@ -129,8 +141,8 @@ bool Gate::ShedRead() {
   {
     const Lock lock(mutex_);
     const absl::Time latest = now_() - kSmallMessageTime;
-    const auto found = std::find_if(reading_.rbegin(), reading_.rend(),
-                                    [&](const Visitor* each) { return each->since_ <= latest; });
+    auto found = reading_.rbegin();
+    while (found != reading_.rend() && !HasReadSince(**found, latest)) ++found;
     if (found == reading_.rend()) return false;
     victim = *found;
     StopReading(*victim, false);

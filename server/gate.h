@@ -6,6 +6,7 @@
 #include <functional>
 #include <list>
 #include <memory>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
@@ -35,7 +36,7 @@ class Gate {
    public:
     // It has a slot, and may read. It then calls EndRead.
     virtual void OnAdmitted() = 0;
-    // It got no slot in time, or, after OnAdmitted, lost it.
+    // It got no slot in time, or, after OnAdmitted has returned, lost it.
     virtual void OnExpelled(const absl::Status& reason) = 0;
 
    protected:
@@ -88,6 +89,10 @@ class Gate {
   void PassOn(const Release& slot) ABSL_LOCKS_EXCLUDED(mutex_);
   // Gives the visitor a slot, if it may have one.
   bool TryAdmit(Visitor& visitor) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Tells a visitor that TryAdmit has given it a slot.
+  void Welcome(Visitor& visitor) ABSL_LOCKS_EXCLUDED(mutex_);
+  bool HasReadSince(const Visitor& reader, absl::Time time) const
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void StopReading(Visitor& visitor, bool light) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void RefuseWaitingFor(absl::Duration time) ABSL_LOCKS_EXCLUDED(mutex_);
   void Expel(Visitor& reader, const absl::Status& reason) ABSL_LOCKS_EXCLUDED(mutex_);
@@ -103,6 +108,8 @@ class Gate {
   // In both, the oldest is first.
   std::list<Visitor*> waiting_ ABSL_GUARDED_BY(mutex_);
   std::list<Visitor*> reading_ ABSL_GUARDED_BY(mutex_);
+  // Those whose OnAdmitted has yet to return. To expel one would free it under that call.
+  std::vector<const Visitor*> entering_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace lanewise::server

@@ -105,6 +105,24 @@ TEST(Backlog, LearnsHowLongEstimatesReallyTake) {
   EXPECT_EQ(backlog.Wait(), absl::ZeroDuration());
 }
 
+TEST_F(GateTest, NeverExpelsAVisitorWhileItIsBeingAdmitted) {
+  struct Slow final : Gate::Visitor {
+    void OnAdmitted() override { meanwhile(); }
+    void OnExpelled(const absl::Status& /*reason*/) override { expelled = true; }
+
+    std::function<void()> meanwhile;
+    bool expelled = false;
+  } slow;
+  slow.meanwhile = [&] {
+    Pass(10);
+    EXPECT_FALSE(gate_.ShedRead());
+  };
+  gate_.Enter(slow, 1);
+  EXPECT_FALSE(slow.expelled);
+  Pass(0);
+  EXPECT_TRUE(slow.expelled);
+}
+
 TEST(MemoryBudget, TellsNeverFromNotNow) {
   MemoryBudget budget(100);
   EXPECT_TRUE(absl::IsResourceExhausted(budget.Reserve(101).status()));
