@@ -38,7 +38,7 @@ DeviceQueue::DeviceQueue(std::unique_ptr<Backend> backend, size_t max_batch)
                   {backend_->info().short_launches, max_batch, backend_->info().longest_short}),
       long_jobs_(*this, {backend_->info().long_launches, 1}) {}
 
-DeviceQueue::~DeviceQueue() {
+void DeviceQueue::AwaitIdle() const {
   while (users_ > 0) absl::SleepFor(absl::Microseconds(100));
 }
 

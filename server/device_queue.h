@@ -22,8 +22,10 @@ class DeviceQueue {
  public:
   // With `max_batch` 1, nothing is batched.
   explicit DeviceQueue(std::unique_ptr<Backend> backend, size_t max_batch = 128);
+  ~DeviceQueue() { AwaitIdle(); }
+
   // Waits for what has been submitted.
-  ~DeviceQueue();
+  void AwaitIdle() const;
 
   Backend& backend() const { return *backend_; }
 

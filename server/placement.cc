@@ -16,9 +16,10 @@ Placement::Placement(std::vector<std::unique_ptr<Backend>> backends, bool prefer
   }
 }
 
-// The CPU goes last, since the GPUs may still hand it work.
+// The GPUs may still hand the CPU work, and a stream's job on the CPU may still look at its GPU.
 Placement::~Placement() {
-  while (!queues_.empty()) queues_.pop_back();
+  for (const std::unique_ptr<DeviceQueue>& gpu : gpus()) gpu->AwaitIdle();
+  cpu().AwaitIdle();
 }
 
 absl::StatusOr<DeviceQueue*> Placement::Choose(Job& job, std::optional<DeviceKind> wanted) const {
