@@ -8,6 +8,7 @@ namespace lanewise::server {
 
 Call::Call(const Engine& engine, grpc::CallbackServerContext& context)
     : engine_(engine), context_(context) {
+  ++engine_.metrics.calls_started;
   ++engine_.metrics.calls_in_flight;
 }
 

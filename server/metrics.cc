@@ -108,6 +108,7 @@ std::string Metrics::Text(const Engine& engine) const {
   }
   readings.Add("lanewise_received_bytes_total", "Of messages read.", received_bytes);
   readings.Add("lanewise_sent_bytes_total", "Of messages sent.", sent_bytes);
+  readings.Add("lanewise_calls_started_total", "Calls that have begun.", calls_started);
   readings.Add("lanewise_calls_in_flight", "Open calls, streams too.", calls_in_flight);
   readings.Add("lanewise_streams_open", "Open calls of EvaluateStream.", streams_open);
   const Gate::Counts reads = engine.gate.counts();

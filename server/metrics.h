@@ -29,6 +29,7 @@ class Metrics {
   // All of it, with the state of the engine's other parts, in Prometheus's text format.
   std::string Text(const Engine& engine) const;
 
+  std::atomic<uint64_t> calls_started = 0;
   std::atomic<int64_t> calls_in_flight = 0;
   std::atomic<int64_t> streams_open = 0;
   std::atomic<uint64_t> received_bytes = 0;
