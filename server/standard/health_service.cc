@@ -16,8 +16,8 @@ class HealthService::HealthCall final : public RawReactor, private Gate::Visitor
   using Reply = grpc::health::v1::HealthCheckResponse;
 
   HealthCall(HealthService& service, const Health& health, bool watch, size_t client)
-      : service_(service), health_(health), watch_(watch) {
-    service_.gate_.Enter(*this, client);
+      : service_(service), health_(health), watch_(watch), client_(client) {
+    service_.gate_.Enter(*this, client_);
   }
 
   // With the service's lock held. Gives whether the watch goes on.
@@ -35,15 +35,27 @@ class HealthService::HealthCall final : public RawReactor, private Gate::Visitor
 
   // With no slot to read the name in, the whole server's status is the best answer.
   void OnExpelled(const absl::Status& reason) override {
-    absl::IsUnavailable(reason) ? Answer() : Finish(ToGrpc(reason));
+    if (!absl::IsUnavailable(reason)) return Finish(ToGrpc(reason));
+    watch_ ? DeclineWatch() : Answer();
   }
 
-  void OnReadDone(bool /*ok*/) override {
+  void OnReadDone(bool ok) override {
     if (const Gate::Slot slot = service_.gate_.EndRead(*this, 0); slot == nullptr) return;
+    if (std::exchange(has_request_, true)) {
+      return ok ? Finish({grpc::StatusCode::INVALID_ARGUMENT, "a watch has only one request"})
+                : Answer();
+    }
     grpc::health::v1::HealthCheckRequest request;
     const absl::Status decoded = DecodeSmall(request_, request);
     name_ = request.service();
-    decoded.ok() ? Answer() : Finish(ToGrpc(decoded));
+    if (!decoded.ok()) return Finish(ToGrpc(decoded));
+    // A watch reads to the end, since gRPC would keep whatever follows for as long as it lasts.
+    watch_ ? service_.gate_.Enter(*this, client_) : Answer();
+  }
+
+  // Clients take this status as leave to go on without a watch.
+  void DeclineWatch() {
+    Finish({grpc::StatusCode::UNIMPLEMENTED, "the server has too many watches"});
   }
 
   void Answer() {
@@ -57,10 +69,7 @@ class HealthService::HealthCall final : public RawReactor, private Gate::Visitor
   void BeginWatch() {
     const Lock lock(service_.mutex_);
     if (cancelled_) return Finish(grpc::Status::CANCELLED);
-    // Clients take this status as leave to go on without a watch.
-    if (service_.watches_.size() >= service_.max_watches_) {
-      return Finish({grpc::StatusCode::UNIMPLEMENTED, "the server has too many watches open"});
-    }
+    if (service_.watches_.size() >= service_.max_watches_) return DeclineWatch();
     if (Update(service_.stopped_)) service_.watches_.insert(this);
   }
 
@@ -94,6 +103,8 @@ class HealthService::HealthCall final : public RawReactor, private Gate::Visitor
   HealthService& service_;
   const Health& health_;
   const bool watch_;
+  const size_t client_;
+  bool has_request_ = false;
   std::string name_;
   grpc::ByteBuffer request_;
   Reply reply_;

@@ -32,6 +32,16 @@ def test_stalled_health_calls_do_not_silence_it(wire, server):
         silence.put(None)
 
 
+def test_a_watch_cannot_leave_bytes_with_the_server(stub):
+    watch, silence = stub.channel.stream_stream(HEALTH + "Watch"), queue.SimpleQueue()
+    with pytest.raises(grpc.RpcError, match="only one request"):
+        next(watch(iter([b"", bytes(1 << 20)]), timeout=60))
+    silence.put(b"")
+    with pytest.raises(grpc.RpcError, match="did not arrive within"):
+        next(watch(iter(silence.get, None), timeout=60))
+    silence.put(None)
+
+
 def test_reflection_describes_every_service_that_it_lists(server):
     if shutil.which("grpcurl") is None:
         pytest.skip("grpcurl is not installed")
