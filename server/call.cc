@@ -43,9 +43,9 @@ grpc::Status Call::Conclude(const absl::Status& status) {
   return ToGrpc(status);
 }
 
-void Call::LimitTime() {
+void Call::LimitTime(bool expendable) {
   watched_ = true;
-  engine_.watchdog.Watch(context_);
+  engine_.watchdog.Watch(context_, expendable);
 }
 
 }  // namespace lanewise::server

@@ -26,8 +26,9 @@ class Call : public RawReactor {
   // Counts the call as ending with `status`, and gives the client any pushback.
   grpc::Status Conclude(const absl::Status& status);
 
-  // Cancels the call unless it ends, or this is called again, within the read timeout.
-  void LimitTime();
+  // Cancels the call unless it ends, or this is called again, within the read timeout. One that
+  // reads with no slot is `expendable`: it is cancelled too when memory is short.
+  void LimitTime(bool expendable = false);
 
   const Engine& engine() const { return engine_; }
   grpc::CallbackServerContext& context() const { return context_; }

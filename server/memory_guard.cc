@@ -51,6 +51,7 @@ void MemoryGuard::Shed(size_t excess) {
   ABSL_LOG_EVERY_N_SEC(WARNING, 10) << "Messages that are arriving take too much memory; "
                                        "refusing the latest";
   engine_.gate.ShedWaiting();
+  if (excess >= step_) engine_.watchdog.CancelExpendable();
   const bool read = excess >= step_ && engine_.gate.ShedRead();
   const bool empty_stream = excess >= 2 * step_ && streams_.Shed(/*with_state=*/false);
   if (excess >= 4 * step_ && !read && !empty_stream) streams_.Shed(/*with_state=*/true);

@@ -55,7 +55,7 @@ class ReflectionCall final : public Call {
 
  private:
   void ReadNext() {
-    LimitTime();
+    LimitTime(/*expendable=*/true);
     StartRead(&bytes_);
   }
 

@@ -48,6 +48,18 @@ def test_hundreds_of_large_uploads_at_once(wire, start_server, method):
     assert stubs[0].evaluate("6 * 7") == 42
 
 
+@measures_memory
+def test_large_uploads_to_reflection(wire, start_server):
+    server = start_server(*CPU_ONLY, "--memory-limit", "64MiB")
+    path = "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo"
+    methods = [Stub(wire, server.target).channel.unary_unary(path) for _ in range(50)]
+    message = bytes(15 * MIB)
+    calls = [method.future(message, timeout=120) for method in methods * 2]
+    assert outcomes(calls).keys() <= {"RESOURCE_EXHAUSTED", "CANCELLED"}
+    assert_within_stated_memory(server, 64)
+    wait_until(lambda: not in_use(server))
+
+
 def test_more_work_than_can_start_in_time_is_refused(wire, start_server):
     server = start_server(*CPU_ONLY, "--cpu-threads", "1", "--max-queue-time", "100ms")
     stub = Stub(wire, server.target)
