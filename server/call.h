@@ -27,7 +27,7 @@ class Call : public RawReactor {
   grpc::Status Conclude(const absl::Status& status);
 
   // Cancels the call unless it ends, or this is called again, within the read timeout. One that
-  // reads with no slot is `expendable`: it is cancelled too when memory is short.
+  // has had no read slot is `expendable`: it is cancelled too when memory is short.
   void LimitTime(bool expendable = false);
 
   const Engine& engine() const { return engine_; }

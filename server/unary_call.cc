@@ -44,7 +44,7 @@ void UnaryCall::Succeed(grpc::ByteBuffer& encoded, MemoryBudget::Grant memory) {
   memory_ = std::move(memory);
   reply_.Swap(&encoded);
   engine().metrics.sent_bytes += reply_.Length();
-  LimitTime();
+  LimitTime(/*expendable=*/IsOpenToAll());
   StartWriteAndFinish(&reply_, {}, Conclude(absl::OkStatus()));
 }
 

@@ -15,8 +15,14 @@ class HealthService::HealthCall final : public RawReactor, private Gate::Visitor
  public:
   using Reply = grpc::health::v1::HealthCheckResponse;
 
-  HealthCall(HealthService& service, const Health& health, bool watch, size_t client)
-      : service_(service), health_(health), watch_(watch), client_(client) {
+  HealthCall(HealthService& service, const Engine& engine, grpc::CallbackServerContext& context,
+             bool watch)
+      : service_(service),
+        health_(engine.health),
+        watchdog_(engine.watchdog),
+        context_(context),
+        watch_(watch),
+        client_(absl::HashOf(context.peer())) {
     service_.gate_.Enter(*this, client_);
   }
 
@@ -61,6 +67,7 @@ class HealthService::HealthCall final : public RawReactor, private Gate::Visitor
   void Answer() {
     if (watch_) return BeginWatch();
     if (StatusNow() != Reply::SERVICE_UNKNOWN) {
+      watchdog_.Watch(context_, /*expendable=*/true);
       return StartWriteAndFinish(EncodeStatus(), {}, grpc::Status::OK);
     }
     Finish({grpc::StatusCode::NOT_FOUND, "there is no service named " + Quoted(name_)});
@@ -98,10 +105,15 @@ class HealthService::HealthCall final : public RawReactor, private Gate::Visitor
     if (service_.watches_.erase(this) > 0) Finish(grpc::Status::CANCELLED);
   }
 
-  void OnDone() override { delete this; }
+  void OnDone() override {
+    watchdog_.Forget(context_);
+    delete this;
+  }
 
   HealthService& service_;
   const Health& health_;
+  Watchdog& watchdog_;
+  grpc::CallbackServerContext& context_;
   const bool watch_;
   const size_t client_;
   bool has_request_ = false;
@@ -120,7 +132,7 @@ HealthService::HealthService(const Engine& engine, std::vector<std::string> serv
       max_watches_(max_watches) {
   for (const bool watch : {false, true}) {
     Add(watch ? "Watch" : "Check", [this, &engine, watch](grpc::CallbackServerContext* context) {
-      return new HealthCall(*this, engine.health, watch, absl::HashOf(context->peer()));
+      return new HealthCall(*this, engine, *context, watch);
     });
   }
 }

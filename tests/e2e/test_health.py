@@ -2,6 +2,7 @@
 
 import queue
 import shutil
+import socket
 import subprocess
 
 import grpc
@@ -40,6 +41,31 @@ def test_a_watch_cannot_leave_bytes_with_the_server(stub):
     with pytest.raises(grpc.RpcError, match="did not arrive within"):
         next(watch(iter(silence.get, None), timeout=60))
     silence.put(None)
+
+
+def frame(kind, flags, stream, payload):
+    return len(payload).to_bytes(3) + bytes([kind, flags]) + stream.to_bytes(4) + payload
+
+
+def test_a_health_reply_that_is_not_taken_times_out(start_server):
+    """In bare HTTP/2, since gRPC's own clients always leave room for so short a reply."""
+    data, headers, reset, settings = 0, 1, 3, 4
+    fields = {":method": "POST", ":scheme": "http", ":path": HEALTH + "Check", ":authority": "a"}
+    fields |= {"content-type": "application/grpc", "te": "trailers"}
+    block = "".join(f"\0{len(k):c}{k}{len(v):c}{v}" for k, v in fields.items()).encode()
+    no_window = frame(settings, 0, 0, b"\0\4" + bytes(4))
+    call = frame(headers, 4, 1, block) + frame(data, 1, 1, bytes(5))
+    address = start_server("--read-timeout", "500ms").target.split(":")
+    with socket.create_connection(tuple(address), timeout=15) as connection:
+        connection.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + no_window)
+        connection.sendall(frame(settings, 1, 0, b"") + call)
+        replies, kinds, ended = connection.makefile("rb"), [], False
+        while not ended:
+            head = replies.read(9)
+            replies.read(int.from_bytes(head[:3]))
+            kinds.append(head[3])
+            ended = head[3] == reset or (head[3] == headers and head[4] & 1)
+    assert kinds.index(headers) < len(kinds) - 1 and data not in kinds
 
 
 def test_reflection_describes_every_service_that_it_lists(server):
