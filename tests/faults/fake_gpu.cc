@@ -4,10 +4,9 @@
 #include <utility>
 
 #include "absl/status/status_macros.h"
-#include "kernels/backend/evaluate.h"
 #include "kernels/base/memory_budget.h"
 #include "kernels/base/thread_pool.h"
-#include "kernels/cpu/backend.h"
+#include "kernels/cpu/executor.h"
 
 namespace lanewise::test {
 namespace {
@@ -44,7 +43,8 @@ class FakeGpu final : public Backend {
 
   absl::Status Copy(const std::byte* from, std::byte* to, size_t bytes) override {
     ABSL_RETURN_IF_ERROR(Probe());
-    return cpu_->Copy(from, to, bytes);
+    std::copy_n(from, bytes, to);
+    return absl::OkStatus();
   }
 
   Estimate EstimateFor(const expr::Plan& /*plan*/) const override { return {}; }
@@ -73,7 +73,7 @@ class FakeGpu final : public Backend {
       std::fill_n(job.buffers.back().data(), job.buffers.back().size(), std::byte{0xAB});
     }
     ABSL_RETURN_IF_ERROR(AllocateResident(expr::TotalBytes(job.plan.temporaries())).status());
-    LaunchAndWait(*cpu_, {&on_host});
+    cpu::Execute(cpu::Target::Supported().front(), on_host);
     return on_host.status;
   }
 
@@ -81,7 +81,6 @@ class FakeGpu final : public Backend {
   const DeviceInfo info_{DeviceKind::kCuda, "fake GPU", 1, 0, absl::Microseconds(800)};
   std::atomic<bool> lost_ = false;
   MemoryBudget memory_;
-  const std::unique_ptr<Backend> cpu_ = cpu::MakeBackend({.threads = 1}).value();
   ThreadPool stream_{"fake-gpu", 1};
 };
 

@@ -1,4 +1,4 @@
-// A GPU that fails on demand. It computes with the CPU's back end, and its memory is the host's.
+// A GPU that fails on demand. It computes with the CPU's loops, and its memory is the host's.
 #pragma once
 
 #include <atomic>
