@@ -7,6 +7,14 @@
 
 namespace lanewise::accuracy {
 
+// Series and continued fractions are summed to this precision.
+inline constexpr int kGoodBits = 75;
+
+struct Tails {
+  Real lower;
+  Real upper;
+};
+
 inline bool IsPole(const Real& x) { return x <= 0 && x == Floor(x); }
 
 // The power of two of a finite x, and 0 for 0.

@@ -7,13 +7,6 @@
 namespace lanewise::accuracy {
 namespace {
 
-constexpr int kGoodBits = 75;
-
-struct Tails {
-  Real lower;
-  Real upper;
-};
-
 // x^a (1 - x)^b / B(a, b).
 Real PowerTerm(const Real& a, const Real& b, const Real& x) {
   return Exp(a * Log(x) + b * Log1p(-x) + LogGamma(a + b) - LogGamma(a) - LogGamma(b));

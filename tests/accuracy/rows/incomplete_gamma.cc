@@ -2,17 +2,11 @@
 #include <cmath>
 
 #include "tests/accuracy/row.h"
+#include "tests/accuracy/rows/gamma_oracles.h"
 
 // MPFR's own incomplete gamma function is too slow for a large a.
 namespace lanewise::accuracy {
 namespace {
-
-constexpr int kGoodBits = 75;
-
-struct Tails {
-  Real lower;
-  Real upper;
-};
 
 Real PoissonTerm(const Real& a, const Real& x) { return Exp(a * Log(x) - x - LogGamma(a + 1)); }
 
