@@ -21,7 +21,7 @@ add_custom_command(
   VERBATIM)
 
 lanewise_library(cuda
-  SOURCES backend.cc codegen.cc executor.cc kernel_cache.cc memory.cc nvrtc.cc shape.cc sweep.cc headers.inc
+  SOURCES backend.cc codegen.cc executor.cc kernel_cache.cc lookup.cc memory.cc nvrtc.cc shape.cc sweep.cc headers.inc
   PUBLIC lanewise::backend
   PRIVATE absl::absl_log absl::cleanup ${LANEWISE_CUDART} ${CMAKE_DL_LIBS} rt)
 target_include_directories(lanewise_cuda SYSTEM PRIVATE ${LANEWISE_CUDA_INCLUDE})

@@ -27,7 +27,7 @@ struct Shared {
 class CudaBackend final : public Backend {
  public:
   CudaBackend(int gpu, const cudaDeviceProp& properties, std::shared_ptr<KernelCache> kernels,
-              std::shared_ptr<PinnedPool> pinned, std::shared_ptr<DevicePool> device)
+              std::shared_ptr<PinnedPool> pinned, std::shared_ptr<DevicePool> device, Lookup lookup)
       : gpu_(gpu),
         info_{.kind = DeviceKind::kCuda,
               .name = properties.name,
@@ -41,6 +41,7 @@ class CudaBackend final : public Backend {
         pinned_(std::move(pinned)),
         device_(std::move(device)),
         kernels_(std::move(kernels)),
+        lookup_(std::move(lookup)),
         streams_("lanewise-cuda", kStreams) {}
 
   const DeviceInfo& info() const override { return info_; }
@@ -106,7 +107,7 @@ class CudaBackend final : public Backend {
 
   void Launch(std::vector<Job*> jobs, Finished finished) override {
     streams_.Post([this, jobs = std::move(jobs), finished = std::move(finished)]() mutable {
-      Execute(gpu_, *pinned_, *device_, jobs);
+      Execute(gpu_, *pinned_, *device_, lookup_, jobs);
       std::move(finished)();
     });
   }
@@ -134,6 +135,7 @@ class CudaBackend final : public Backend {
   const std::shared_ptr<PinnedPool> pinned_;
   const std::shared_ptr<DevicePool> device_;
   const std::shared_ptr<KernelCache> kernels_;
+  const Lookup lookup_;
   ThreadPool streams_;
 };
 
@@ -148,7 +150,9 @@ absl::StatusOr<std::unique_ptr<Backend>> MakeBackend(int gpu, Shared& shared) {
   ABSL_ASSIGN_OR_RETURN(auto device, DevicePool::Make(gpu, std::min(shared.device_bytes, most)));
   std::shared_ptr<KernelCache>& kernels = shared.kernels[architecture];
   if (kernels == nullptr) kernels = std::make_shared<KernelCache>(gpu, architecture);
-  return std::make_unique<CudaBackend>(gpu, properties, kernels, shared.pinned, std::move(device));
+  ABSL_ASSIGN_OR_RETURN(Lookup lookup, Lookup::Make(properties));
+  return std::make_unique<CudaBackend>(gpu, properties, kernels, shared.pinned, std::move(device),
+                                       std::move(lookup));
 }
 
 }  // namespace

@@ -108,9 +108,7 @@ class Writer {
       SubstituteAndAppend(&results_, "  Packet<$0, Mine> out$1;\n", type, position);
       SubstituteAndAppend(&body_, "    out$0[i] = Raw<$1>::Of(v$2);\n", position, type,
                           instruction.operands[0]);
-      SubstituteAndAppend(&after_, "  out$0.Store<$1>(words[$2], share);\n", position,
-                          pass_.stores[instruction.index].step, layout_.stores + instruction.index);
-      return;
+      return WriteStore(instruction, position);
     }
     if (instruction.CanFault()) {
       SubstituteAndAppend(&body_, "    bool fault$0 = false;\n", position);
@@ -121,6 +119,19 @@ class Writer {
       SubstituteAndAppend(&body_,
                           "    if (fault$0) Pointer<int32>(words[$1])->scalars[0] = $0 + 1;\n",
                           position, layout_.fault);
+    }
+  }
+
+  // The two stores that interleave come one after the other, and make one statement.
+  void WriteStore(const expr::Instruction& instruction, size_t position) {
+    const expr::Store& store = pass_.stores[instruction.index];
+    const int word = layout_.stores + instruction.index;
+    if (store.step == 1) {
+      SubstituteAndAppend(&after_, "  out$0.Store(words[$1], share);\n", position, word);
+    } else if (store.offset == 0) {
+      SubstituteAndAppend(&after_, "  out$0.Store(words[$1], share, ", position, word);
+    } else {
+      SubstituteAndAppend(&after_, "out$0);\n", position);
     }
   }
 
@@ -214,6 +225,18 @@ class Writer {
 
 std::string KernelSource(const expr::Pass& pass, const KernelShape& shape) {
   return Writer(pass, shape).Write();
+}
+
+std::string LookupSource() {
+  return absl::Substitute(R"(#include "kernels/cuda/device/lookup.cuh"
+using namespace lanewise::cuda::device;
+
+extern "C" __global__ void __launch_bounds__(kLookupThreads) $0(
+    const uint4* table, const uint4* in, uint4* out, uint64 count) {
+  LookUp(table, in, out, count);
+}
+)",
+                          kKernelName);
 }
 
 }  // namespace lanewise::cuda

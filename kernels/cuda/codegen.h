@@ -12,4 +12,7 @@ inline constexpr char kKernelName[] = "lanewise_sweep";
 
 std::string KernelSource(const expr::Pass& pass, const KernelShape& shape);
 
+// Of the kernel that looks elements up in a table.
+std::string LookupSource();
+
 }  // namespace lanewise::cuda

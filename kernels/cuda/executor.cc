@@ -77,7 +77,8 @@ absl::Status CopyBack(const Placed& placed) {
 }
 
 // `faults` has an entry for each job and pass, pass by pass.
-absl::Status Enqueue(absl::Span<const Placed> batch, size_t passes, int32_t* faults) {
+absl::Status Enqueue(const Lookup& lookup, DevicePool& device, absl::Span<const Placed> batch,
+                     size_t passes, int32_t* faults) {
   for (size_t pass = 0; pass < passes; ++pass) {
     std::map<const Kernel*, Sweep> sweeps;
     for (const Placed& placed : batch) {
@@ -86,8 +87,15 @@ absl::Status Enqueue(absl::Span<const Placed> batch, size_t passes, int32_t* fau
       const Job& job = *placed.job;
       if (!job.status.ok() || pass >= job.plan.passes.size()) continue;
       const Kernel* kernel = (*static_cast<const JobCode*>(job.code.get()))[pass].get();
+      const expr::PassPlan& planned = job.plan.passes[pass];
+      if (lookup.Suits(*kernel, planned, placed.slots)) {
+        if (const absl::StatusOr<Buffer> table = device.Allocate(Lookup::kTableBytes); table.ok()) {
+          ABSL_RETURN_IF_ERROR(lookup.Enqueue(*kernel, planned, placed.slots, *table));
+          continue;
+        }
+      }
       Sweep& sweep = sweeps.try_emplace(kernel, *kernel).first->second;
-      ABSL_RETURN_IF_ERROR(sweep.Add(job.plan.passes[pass], placed.slots, fault));
+      ABSL_RETURN_IF_ERROR(sweep.Add(planned, placed.slots, fault));
     }
     for (auto& [kernel, sweep] : sweeps) ABSL_RETURN_IF_ERROR(sweep.Launch());
   }
@@ -101,7 +109,8 @@ absl::Status Enqueue(absl::Span<const Placed> batch, size_t passes, int32_t* fau
 
 }  // namespace
 
-void Execute(int gpu, PinnedPool& pinned, DevicePool& device, absl::Span<Job* const> jobs) {
+void Execute(int gpu, PinnedPool& pinned, DevicePool& device, const Lookup& lookup,
+             absl::Span<Job* const> jobs) {
   absl::Status status = Check(cudaSetDevice(gpu));
   std::vector<Placed> batch;
   batch.reserve(jobs.size());
@@ -113,7 +122,7 @@ void Execute(int gpu, PinnedPool& pinned, DevicePool& device, absl::Span<Job* co
   const absl::StatusOr<Buffer> flags = pinned.Allocate(passes * jobs.size() * sizeof(int32_t));
   status.Update(flags.status());
   auto* faults = status.ok() ? reinterpret_cast<int32_t*>(flags->data()) : nullptr;
-  if (status.ok()) status = Enqueue(batch, passes, faults);
+  if (status.ok()) status = Enqueue(lookup, device, batch, passes, faults);
   // Also after a failure: what has been queued uses the jobs' memory.
   status.Update(Check(cudaStreamSynchronize(cudaStreamPerThread)));
   for (size_t i = 0; i < jobs.size(); ++i) {

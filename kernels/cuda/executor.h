@@ -7,6 +7,7 @@
 #include "absl/types/span.h"
 #include "kernels/backend/backend.h"
 #include "kernels/cuda/kernel_cache.h"
+#include "kernels/cuda/lookup.h"
 #include "kernels/cuda/memory.h"
 
 namespace lanewise::cuda {
@@ -15,6 +16,7 @@ namespace lanewise::cuda {
 using JobCode = absl::InlinedVector<std::shared_ptr<const Kernel>, 1>;
 
 // Waits for the GPU, and sets each job's status.
-void Execute(int gpu, PinnedPool& pinned, DevicePool& device, absl::Span<Job* const> jobs);
+void Execute(int gpu, PinnedPool& pinned, DevicePool& device, const Lookup& lookup,
+             absl::Span<Job* const> jobs);
 
 }  // namespace lanewise::cuda

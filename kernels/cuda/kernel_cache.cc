@@ -37,18 +37,24 @@ KernelCache::Result Build(int gpu, int architecture, const expr::Pass& pass,
                         CompileToCubin(KernelSource(pass, shape), architecture, give_up));
   bytes += cubin.size();
   ABSL_RETURN_IF_ERROR(Check(cudaSetDevice(gpu)));
-  cudaLibrary_t library = nullptr;
-  ABSL_RETURN_IF_ERROR(
-      Check(cudaLibraryLoadData(&library, cubin.data(), nullptr, nullptr, 0, nullptr, nullptr, 0)));
-  kernel.library.reset(library, cudaLibraryUnload);
-  ABSL_RETURN_IF_ERROR(Check(cudaLibraryGetKernel(&kernel.function, library, kKernelName)));
-  // Loading is lazy; this makes it happen here rather than in the first launch.
-  cudaFuncAttributes attributes;
-  ABSL_RETURN_IF_ERROR(Check(cudaFuncGetAttributes(&attributes, kernel.function)));
+  ABSL_ASSIGN_OR_RETURN(kernel.function, Function::Load(cubin));
   return std::make_shared<const Kernel>(std::move(kernel));
 }
 
 }  // namespace
+
+absl::StatusOr<Function> Function::Load(const std::string& cubin) {
+  Function function;
+  cudaLibrary_t library = nullptr;
+  ABSL_RETURN_IF_ERROR(
+      Check(cudaLibraryLoadData(&library, cubin.data(), nullptr, nullptr, 0, nullptr, nullptr, 0)));
+  function.library.reset(library, cudaLibraryUnload);
+  ABSL_RETURN_IF_ERROR(Check(cudaLibraryGetKernel(&function.handle, library, kKernelName)));
+  // Loading is lazy; this makes it happen here rather than in the first launch.
+  cudaFuncAttributes attributes;
+  ABSL_RETURN_IF_ERROR(Check(cudaFuncGetAttributes(&attributes, function.handle)));
+  return function;
+}
 
 KernelCache::KernelCache(int gpu, int architecture)
     : gpu_(gpu),

@@ -18,12 +18,19 @@
 
 namespace lanewise::cuda {
 
-// Loaded until its last owner lets go, whether or not it is still cached.
+// Loaded until its last copy is gone.
+struct Function {
+  // Onto the current GPU.
+  static absl::StatusOr<Function> Load(const std::string& cubin);
+
+  cudaKernel_t handle = nullptr;
+  std::shared_ptr<void> library;
+};
+
 struct Kernel {
   KernelShape shape;
   SegmentLayout layout;
-  cudaKernel_t function = nullptr;
-  std::shared_ptr<void> library;
+  Function function;
 };
 
 // Thread-safe.

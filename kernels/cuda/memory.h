@@ -53,8 +53,9 @@ class DevicePool : public std::enable_shared_from_this<DevicePool> {
       : gpu_(gpu), pool_(pool), budget_(limit, "GPU memory") {}
   ~DevicePool() { cudaMemPoolDestroy(pool_); }
 
-  // Valid at once for work on this thread's stream, and elsewhere once that has been waited for. No
-  // work may use the buffer after it is freed. Fails beyond the limit as MemoryBudget does.
+  // Valid at once for work on this thread's stream, and elsewhere once that has been waited for.
+  // Only work that is queued on the stream of the thread that frees it may outlast it. Fails beyond
+  // the limit as MemoryBudget does.
   absl::StatusOr<Buffer> Allocate(size_t bytes);
 
   const MemoryBudget& budget() const { return budget_; }

@@ -114,8 +114,8 @@ absl::Status Sweep::Launch() {
   table_[device::kSegmentCountWord] = std::exchange(segments_, 0);
   void* argument = table_.data();
   const dim3 grid(std::exchange(blocks_, 0));
-  return Check(cudaLaunchKernel(kernel_.function, grid, dim3(device::kBlockThreads), &argument, 0,
-                                cudaStreamPerThread));
+  return Check(cudaLaunchKernel(kernel_.function.handle, grid, dim3(device::kBlockThreads),
+                                &argument, 0, cudaStreamPerThread));
 }
 
 }  // namespace lanewise::cuda

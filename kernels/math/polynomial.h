@@ -7,15 +7,15 @@ namespace lanewise::math {
 
 // The four kinds share their recurrence, and differ in p[1] = slope x + offset.
 template <FloatLanes V>
-auto Chebyshev(V x, V n, int slope, int offset) {
-  return OrthogonalPolynomial(x, n, {slope, offset}, [](int) { return RecurrenceStep{2}; });
+auto Chebyshev(V x, V n, double slope, double offset) {
+  return OrthogonalPolynomial(x, n, {slope, offset}, [](double) { return RecurrenceStep{2}; });
 }
 
 // The same at 2 x - 1, which is not rounded.
 template <FloatLanes V>
-auto ShiftedChebyshev(V x, V n, int slope, int offset) {
+auto ShiftedChebyshev(V x, V n, double slope, double offset) {
   return OrthogonalPolynomial(x, n, {2 * slope, offset - slope},
-                              [](int) { return RecurrenceStep{4, -2}; });
+                              [](double) { return RecurrenceStep{4, -2}; });
 }
 
 template <FloatLanes V>
@@ -60,24 +60,24 @@ auto ShiftedChebyshevW(V x, V n) {
 
 template <FloatLanes V>
 auto HermiteH(V x, V n) {
-  return OrthogonalPolynomial(x, n, {2}, [](int k) { return RecurrenceStep{2, 0, 2 * k}; });
+  return OrthogonalPolynomial(x, n, {2}, [](double k) { return RecurrenceStep{2, 0, 2 * k}; });
 }
 
 template <FloatLanes V>
 auto HermiteHe(V x, V n) {
-  return OrthogonalPolynomial(x, n, {1}, [](int k) { return RecurrenceStep{1, 0, k}; });
+  return OrthogonalPolynomial(x, n, {1}, [](double k) { return RecurrenceStep{1, 0, k}; });
 }
 
 template <FloatLanes V>
 auto LaguerreL(V x, V n) {
   return OrthogonalPolynomial(x, n, {-1, 1},
-                              [](int k) { return RecurrenceStep{-1, 2 * k + 1, k, k + 1}; });
+                              [](double k) { return RecurrenceStep{-1, 2 * k + 1, k, true}; });
 }
 
 template <FloatLanes V>
 auto LegendreP(V x, V n) {
   return OrthogonalPolynomial(x, n, {1},
-                              [](int k) { return RecurrenceStep{2 * k + 1, 0, k, k + 1}; });
+                              [](double k) { return RecurrenceStep{2 * k + 1, 0, k, true}; });
 }
 
 }  // namespace lanewise::math

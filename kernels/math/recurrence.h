@@ -12,12 +12,13 @@ namespace lanewise::math {
 
 inline constexpr int kMaxDegree = 1024;
 
-// divisor p[k + 1] = (slope x + offset) p[k] - back p[k - 1], from p[0] = 1.
+// divisor p[k + 1] = (slope x + offset) p[k] - back p[k - 1], from p[0] = 1. All are whole
+// numbers, and the divisor is 1 or k + 1.
 struct RecurrenceStep {
-  int slope;
-  int offset = 0;
-  int back = 1;
-  int divisor = 1;
+  double slope;
+  double offset = 0;
+  double back = 1;
+  bool divides = false;
 };
 
 struct Reciprocals {
@@ -40,9 +41,9 @@ struct PlainTerms {
   static W Value(Term p) { return p; }
   static Term Factor(W x, RecurrenceStep step) { return Fma(x, step.slope, step.offset); }
 
-  static Term Next(W x, RecurrenceStep step, Term p, Term previous) {
+  static Term Next(W x, RecurrenceStep step, int k, Term p, Term previous) {
     const W sum = Fma(Factor(x, step), p, previous * -step.back);
-    return step.divisor == 1 ? sum : sum * kReciprocals.of[step.divisor];
+    return step.divides ? sum * kReciprocals.of[k + 1] : sum;
   }
 };
 
@@ -62,42 +63,43 @@ struct CompensatedTerms {
     return {sum.hi, sum.lo + product.lo};
   }
 
-  static Term Next(W x, RecurrenceStep step, Term p, Term previous) {
+  static Term Next(W x, RecurrenceStep step, int k, Term p, Term previous) {
     const Term first = Factor(x, step) * p;
     const Term second = previous * W(-step.back);
     const Term sum = TwoSum(first.hi, second.hi);
     const W error = sum.lo + (first.lo + second.lo);
-    if (step.divisor == 1) return {sum.hi, error};
-    const W inverse = kReciprocals.of[step.divisor];
+    if (!step.divides) return {sum.hi, error};
+    const W inverse = kReciprocals.of[k + 1];
     const W quotient = sum.hi * inverse;
-    return {quotient, (Fma(quotient, -step.divisor, sum.hi) + error) * inverse};
+    return {quotient, (Fma(quotient, -(k + 1.0), sum.hi) + error) * inverse};
   }
 };
 
-// p[n](x) for 1 <= n, where `step_from(k)` leads from p[k] to p[k + 1]. Large terms give up a power
-// of two, so that a result that overflows still has its sign.
-template <class Terms, FloatLanes W, class StepFrom>
+// p[n](x) for 1 <= n <= kMaxDegree, where `step_from(k)` leads from p[k] to p[k + 1]. If terms
+// `kMayBeLarge`, those give up a power of two, so that a result that overflows still has its sign.
+template <class Terms, bool kMayBeLarge, FloatLanes W, class StepFrom>
 W RunRecurrence(W x, W n, RecurrenceStep first, StepFrom step_from) {
   constexpr double kLarge = 0x1p400;
   constexpr int kShrinkBits = 532;
   auto previous = Terms::Of(1);
   auto p = Terms::Factor(x, first);
   W exponent = 0;
-  for (int k = 1; k < kMaxDegree; ++k) {
-    const auto active = n >= k + 1;
-    if (!Any(active)) break;
+  // Converting k in each step would cost a GPU more than the step.
+  double real_k = 1;
+  for (int k = 1; Any(n >= real_k + 1); ++k, ++real_k) {
+    const auto active = n >= real_k + 1;
     const auto large = active & (Magnitude(Terms::Leading(p)) > kLarge);
-    if (Any(large)) [[unlikely]] {
+    if (kMayBeLarge && Any(large)) [[unlikely]] {
       const W shrink = Select(large, PowerOfTwo(W(-kShrinkBits)), 1);
       p = p * shrink;
       previous = previous * shrink;
       exponent = Select(large, exponent + kShrinkBits, exponent);
     }
-    const auto next = Terms::Next(x, step_from(k), p, previous);
+    const auto next = Terms::Next(x, step_from(real_k), k, p, previous);
     previous = p;
     p = Select(active, next, p);
   }
-  return Rounded(Scaled<W>{Terms::Value(p), exponent});
+  return kMayBeLarge ? Rounded(Scaled<W>{Terms::Value(p), exponent}) : Terms::Value(p);
 }
 
 // As in PyTorch, the degree is truncated, and a negative one gives 0.
@@ -107,9 +109,14 @@ auto OrthogonalPolynomial(V x, V n, RecurrenceStep first, StepFrom step_from) {
   using Terms = Conditional<kIsDouble<V>, CompensatedTerms<W>, PlainTerms<W>>;
   // From here every polynomial of degree 2 or more overflows.
   constexpr ScalarOf<V> kOverflows = ByPrecision<V>(0x1p70, 0x1p520);
+  // A step multiplies the larger term by less than 2^12 here, so none comes near 2^400.
+  if (!Any(!((Magnitude(x) <= 512) & (n >= 0) & (n <= 32)))) {
+    const W value = RunRecurrence<Terms, false>(Cast<double>(x), Cast<double>(n), first, step_from);
+    return Checked{Select(n >= 1, Cast<ScalarOf<V>>(value), 1), n < 0};
+  }
   const auto too_high = n >= kMaxDegree + 1;
   const V bounded = Select(n < 2, x, WithinMagnitude(x, kOverflows));
-  const V value = Cast<ScalarOf<V>>(RunRecurrence<Terms>(
+  const V value = Cast<ScalarOf<V>>(RunRecurrence<Terms, true>(
       Cast<double>(bounded), Cast<double>(Select(too_high, 0, n)), first, step_from));
   return Checked{Select(n >= 1, value, Select(n > -1, 1, Select(n < 0, 0, n))), too_high};
 }

@@ -73,6 +73,21 @@ TEST_P(Batches, KeepAFaultToItsOwnRequest) {
   batch.ExpectEachAsAlone();
 }
 
+// A GPU takes these through a table.
+TEST_P(Batches, GiveLargeHalfTensorsTheBitsOfSmallOnes) {
+  if (GetParam() == "portable") GTEST_SKIP() << "it is slow, and has no such path";
+  Random random(7);
+  for (const DType dtype : {kFloat16, kBFloat16}) {
+    const Inputs inputs = {{"x", RandomBits(dtype, {4'000'005}, random)},
+                           {"s", TensorOf(dtype, {}, {0.75})}};
+    const char* expression = "lgamma(x * s) + erf(x) * 3";
+    const Tensor expected = RunOne(ReferenceBackend(), expression, inputs);
+    const Tensor kept =
+        Evaluate(SharedCompiler(), backend(), {expression, inputs, {}, true}).value()[0];
+    EXPECT_TRUE(SameBits(RunOne(backend(), "k", {{"k", kept}}), expected));
+  }
+}
+
 TEST_P(Batches, StopWhenCancelled) {
   const std::unique_ptr<Job> job =
       MakeJob(SharedCompiler(), backend(), {"lgamma(arange(4e6))"}).value();

@@ -86,6 +86,9 @@ TEST_P(Indexing, InterleavesAndSplits) {
   const Tensor x = RandomBits(kFloat64, {300, 1002}, random);
   EXPECT_TRUE(SameBits(
       RunOne(backend(), "interleave(deinterleave(x, 0), deinterleave(x, 1))", {{"x", x}}), x));
+  const Inputs bytes = {{"a", RandomBits(kUint8, {70'003}, random)}};
+  EXPECT_TRUE(
+      SameBits(RunOne(backend(), "deinterleave(interleave(~a, a), 1)", bytes), bytes[0].tensor));
 }
 
 TEST_P(Indexing, CountsWithArange) {

@@ -55,6 +55,7 @@ TEST(Nvrtc, CompilesEveryLayoutForTheOldestArchitecture) {
         "any(k)", "k // 3, to(k, uint16) % 3"}) {
     for (std::string& source : SourcesOf(expression, inputs)) sources.push_back(std::move(source));
   }
+  sources.push_back(cuda::LookupSource());
   ExpectAllCompile(sources, 75);
 }
 

@@ -102,19 +102,26 @@ struct Packet {
     });
   }
 
-  template <int kStep>
-  void Store(uint64 address, const Share& share) {
+  // Interleaves the elements of as many packets as are given.
+  template <class... Others>
+  void Store(uint64 address, const Share& share, const Others&... others) const {
+    constexpr int kStep = 1 + sizeof...(Others);
+    const Packet* packets[] = {this, &others...};
     Raw<E>* out = Pointer<E>(address) + uint64{share.first} * kStep;
     Unrolled<Share::kGroups>([&](int group) {
-      if (kStep == 1 && share.Has(group * kVector + kVector - 1)) {
-        Wide wide;
-        memcpy(&wide, elements + group * kVector, kGroupBytes);
-        *reinterpret_cast<Wide*>(out + group * Share::kGroupStep) = wide;
-        return;
+      Raw<E> mixed[kVector * kStep];
+      Unrolled<kVector * kStep>(
+          [&](int i) { mixed[i] = packets[i % kStep]->elements[group * kVector + i / kStep]; });
+      Raw<E>* place = out + group * Share::kGroupStep * kStep;
+      if (share.Has(group * kVector + kVector - 1)) {
+        return Unrolled<kStep>([&](int i) {
+          Wide wide;
+          memcpy(&wide, mixed + i * kVector, kGroupBytes);
+          reinterpret_cast<Wide*>(place)[i] = wide;
+        });
       }
-      Unrolled<kVector>([&](int lane) {
-        const int i = group * kVector + lane;
-        if (share.Has(i)) out[Share::Distance(i) * kStep] = elements[i];
+      Unrolled<kVector * kStep>([&](int i) {
+        if (share.Has(group * kVector + i / kStep)) place[i] = mixed[i];
       });
     });
   }

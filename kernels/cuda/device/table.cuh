@@ -47,4 +47,8 @@ struct Divisor {
   uint32 shift;
 };
 
+// Of the kernel in lookup.cuh.
+inline constexpr int kLookupEntries = 1 << 16;
+inline constexpr int kLookupThreads = 1024;
+
 }  // namespace lanewise::cuda::device

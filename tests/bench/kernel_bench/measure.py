@@ -108,7 +108,9 @@ class Bench:
                 self._peer(result, name, copy, ours)
 
     def _budget(self, case: Case) -> float:
-        return self.budget * (10 if case.suite == "expressions" else 1 / PLACEMENTS)
+        if case.suite == "expressions":
+            return 10 * self.budget
+        return self.budget / (PLACEMENTS if self.device == "cpu" else 1)
 
     def _ours(self, result: Result, tensors: Tensors) -> list[Any]:
         if self.device == "cuda":

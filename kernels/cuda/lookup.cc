@@ -1,0 +1,84 @@
+#include "kernels/cuda/lookup.h"
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+#include "absl/status/status_macros.h"
+#include "kernels/cuda/check.h"
+#include "kernels/cuda/codegen.h"
+#include "kernels/cuda/device/table.cuh"
+#include "kernels/cuda/nvrtc.h"
+#include "kernels/cuda/sweep.h"
+
+namespace lanewise::cuda {
+namespace {
+
+size_t DenseLoad(const KernelShape& shape) {
+  return std::ranges::find(shape.access, Access::kDense) - shape.access.begin();
+}
+
+}  // namespace
+
+absl::StatusOr<Lookup> Lookup::Make(const cudaDeviceProp& properties) {
+  Lookup lookup;
+  if (properties.sharedMemPerBlockOptin < kTableBytes) return lookup;
+  ABSL_ASSIGN_OR_RETURN(const std::string cubin,
+                        CompileToCubin(LookupSource(), 10 * properties.major + properties.minor));
+  ABSL_ASSIGN_OR_RETURN(lookup.function_, Function::Load(cubin));
+  ABSL_RETURN_IF_ERROR(Check(cudaFuncSetAttribute(
+      lookup.function_.handle, cudaFuncAttributeMaxDynamicSharedMemorySize, kTableBytes)));
+  void* memory = nullptr;
+  ABSL_RETURN_IF_ERROR(Check(cudaMalloc(&memory, kTableBytes)));
+  lookup.patterns_ = {{static_cast<std::byte*>(memory), cudaFree}, kTableBytes, {}};
+  std::vector<uint16_t> patterns(device::kLookupEntries);
+  std::iota(patterns.begin(), patterns.end(), 0);
+  ABSL_RETURN_IF_ERROR(Check(cudaMemcpy(memory, patterns.data(), kTableBytes, cudaMemcpyDefault)));
+  ABSL_RETURN_IF_ERROR(Check(cudaDeviceSynchronize()));
+  lookup.blocks_ = properties.multiProcessorCount;
+  return lookup;
+}
+
+bool Lookup::Suits(const Kernel& kernel, const expr::PassPlan& planned,
+                   absl::Span<const Buffer> slots) const {
+  // What memory hides of a pass's cost, and the work that pays for a table.
+  constexpr int64_t kHiddenCost = 26;
+  constexpr int64_t kWorthATable = 1 << 27;
+  const expr::Pass& pass = *planned.pass;
+  const auto& access = kernel.shape.access;
+  if (blocks_ == 0 || planned.elements < 8 * device::kLookupEntries ||
+      planned.elements * (pass.cost - kHiddenCost) < kWorthATable || kernel.layout.fault >= 0 ||
+      planned.reduced_columns > 0 || pass.stores.size() != 1 || pass.stores[0].step != 1 ||
+      std::ranges::count(access, Access::kDense) != 1 ||
+      std::ranges::count(access, Access::kStrided) != 0) {
+    return false;
+  }
+  const size_t load = DenseLoad(kernel.shape);
+  // Another load of the same tensor would read the patterns too.
+  return SizeOf(pass.loads[load].dtype) == 2 && SizeOf(pass.code.back().dtype) == 2 &&
+         std::ranges::count(planned.load_slots, planned.load_slots[load]) == 1 &&
+         slots[planned.load_slots[load]].IsOnGpu() && slots[planned.store_slots[0]].IsOnGpu();
+}
+
+absl::Status Lookup::Enqueue(const Kernel& kernel, const expr::PassPlan& planned,
+                             absl::Span<const Buffer> slots, const Buffer& table) const {
+  const expr::Slot in = planned.load_slots[DenseLoad(kernel.shape)];
+  const expr::Slot out = planned.store_slots[0];
+  expr::PassPlan every = planned;
+  every.elements = device::kLookupEntries;
+  every.shape = {every.elements};
+  std::vector<Buffer> stand_ins(slots.begin(), slots.end());
+  stand_ins[in] = patterns_;
+  stand_ins[out] = table;
+  Sweep sweep(kernel);
+  ABSL_RETURN_IF_ERROR(sweep.Add(every, stand_ins, nullptr));
+  ABSL_RETURN_IF_ERROR(sweep.Launch());
+
+  std::array addresses = {table.data(), slots[in].data(), slots[out].data()};
+  int64_t count = planned.elements;
+  std::array<void*, 4> arguments = {addresses.data(), &addresses[1], &addresses[2], &count};
+  return Check(cudaLaunchKernel(function_.handle, dim3(blocks_), dim3(device::kLookupThreads),
+                                arguments.data(), kTableBytes, cudaStreamPerThread));
+}
+
+}  // namespace lanewise::cuda
