@@ -10,7 +10,7 @@ suites:
   link         (cuda) from host memory and back
 
 By default `cpu` takes one thread and 65,536 elements, or 16M for expressions. `cuda` takes 2^27
-elements on the device, and fewer dtypes and ops. The flags replace each suite's defaults.
+elements on the device, and fewer of the cases. The flags replace each suite's defaults.
 The exit status is 1 if a case fails, or differs from all its peers on ordinary arguments.
 """
 
@@ -46,12 +46,13 @@ def parse_flags() -> argparse.Namespace:
     add("--suites", default=".*", help="a regular expression of suites")
     add("--ops", help="a regular expression of the names of ops and expressions")
     add("--dtypes", help="a regular expression of dtypes")
-    add("--variants", default=".*", help="a regular expression, such as 'huge|scalar|column'")
+    add("--variants", help="a regular expression, such as 'huge|scalar|column'")
     add("--sizes", type=sizes, help="counts of elements; 'all' is 1,1000,65536,16777216")
     add("--peers", default=".*", help="a regular expression, such as 'pytorch|numpy'")
     add("--target", default="auto", help="the CPU's instruction set; avx2 holds for the peers too")
     add("--threads", type=int, help="for Lanewise and its peers; 0 is all")
     add("--budget", type=float, default=0.02, help="seconds of readings for each contender")
+    add("--cpu-time", action="store_true", help="for long cases on a busy machine: count CPU time")
     add("--minutes", type=float, default=float("inf"), help="start no case after this time")
     add("--tsv", type=Path, help="also write a row for each case to this file")
     return parser.parse_args()

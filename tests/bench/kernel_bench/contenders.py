@@ -16,6 +16,8 @@ from kernel_bench.inputs import Tensors
 
 Runner = Callable[[], Any]
 
+ORDERING = ("maximum(", "minimum(", "fmax(", "fmin(", "clamp")
+
 
 def eager(expression: str, tensors: Tensors) -> Runner | None:
     return peers.runner(expression, peers.TORCH, tensors)
@@ -36,6 +38,9 @@ def compiled(expression: str, tensors: Tensors) -> Runner | None:
 
 def with_numpy(expression: str, tensors: Tensors) -> Runner | None:
     if any(x.dtype in (torch.bfloat16, torch.complex32) for x in tensors.values()):
+        return None
+    # NumPy orders complex numbers by their real parts, and Lanewise by their moduli.
+    if expression.startswith(ORDERING) and any(x.is_complex() for x in tensors.values()):
         return None
     return peers.runner(expression, peers.NUMPY, {name: x.numpy() for name, x in tensors.items()})
 

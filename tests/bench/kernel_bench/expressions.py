@@ -75,10 +75,23 @@ def image_normalisation(dtype: str, elements: int) -> Case:
     return Case("expressions", "arithmetic", "image", "NHWC", dtype, elements, expression, inputs)
 
 
+def gamma_density(dtype: str, elements: int) -> Iterator[Case]:
+    """With parameters that are broadcast."""
+    expression = "a * log(b) + (a - 1) * log(x) - b * x - lgamma(a)"
+    rows, columns = matrix(elements, 256)
+    for variant, shape in [("row", (columns,)), ("column", (rows, 1))]:
+        parameter = Input(dtype, shape, 0.5, 20)
+        inputs = {"x": Input(dtype, (rows, columns), 0.1, 20), "a": parameter, "b": parameter}
+        yield Case(
+            "expressions", "special", "gamma_density", variant, dtype, elements, expression, inputs
+        )
+
+
 def expressions(elements: int) -> Iterator[Case]:
     for dtype in ("float32", "float64"):
         for kind, formulas in KINDS.items():
             for name, (expression, ranges) in formulas.items():
                 inputs = {key: Input(dtype, (elements,), *ends) for key, ends in ranges.items()}
                 yield Case("expressions", kind, name, "dense", dtype, elements, expression, inputs)
+        yield from gamma_density(dtype, elements)
         yield image_normalisation(dtype, elements)

@@ -1,5 +1,6 @@
 """Times one case, for Lanewise and for its peers."""
 
+import functools
 import math
 import time
 from collections.abc import Callable, Sequence
@@ -74,12 +75,19 @@ def seconds_of(runner: Runner, device: str, repeats: int = GPU_REPEATS) -> float
     return (time.perf_counter() - start) / repeats
 
 
+def cpu_seconds_of(runner: Runner) -> float:
+    start = time.process_time()
+    runner()
+    return time.process_time() - start
+
+
 @dataclass(frozen=True)
 class Bench:
     device: str
     backend: probe.Backend
     peers: Sequence[str]
     budget: float
+    cpu_time: bool = False
 
     def measure(self, case: Case) -> Result:
         """Raises nothing: a failure is part of the result."""
@@ -118,6 +126,8 @@ class Bench:
         job = probe.Job(self.backend, result.case.expression, tensors)
 
         def reading() -> float:
+            if self.cpu_time:
+                return cpu_seconds_of(job.run)
             if result.case.elements >= FEW_ELEMENTS:
                 return job.run(GPU_REPEATS if self.device == "cuda" else 1)
             fresh = probe.Job(self.backend, result.case.expression, tensors)
@@ -139,8 +149,10 @@ class Bench:
                 result.gaps[name] = "none"
                 return []
             repeats = GPU_REPEATS if result.case.elements >= FEW_ELEMENTS else 1
-            budget = self._budget(result.case)
-            result.record(name, best_of(lambda: seconds_of(runner, self.device, repeats), budget))
+            reading = functools.partial(seconds_of, runner, self.device, repeats)
+            if self.cpu_time:
+                reading = functools.partial(cpu_seconds_of, runner)
+            result.record(name, best_of(reading, self._budget(result.case)))
             return samples
         except Exception as error:
             result.gaps[name] = "missing" if isinstance(error, ModuleNotFoundError) else "failed"

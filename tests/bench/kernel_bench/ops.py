@@ -1,5 +1,6 @@
 """The suites that come from the op table."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -8,21 +9,13 @@ import probe
 
 from kernel_bench.inputs import UNUSUAL, Case, Input, matrix
 
-# By op family. Any other is a kind of its own.
+# By op family. The others are "other ops".
 KINDS = {
-    "activations": {"activation"},
-    "polynomials": {"polynomial"},
-    "elementary": {"exponential", "hyperbolic", "power", "trigonometric"},
-    "special": {
-        "airy",
-        "bessel",
-        "bessel_jy",
-        "bessel_k",
-        "error_function",
-        "gamma",
-        "incomplete_gamma",
-    },
-    "complex functions": {"complex_algebra", "complex_exponential", "complex_trigonometric"},
+    "elementary": "exponential|hyperbolic|power|trigonometric",
+    "special": "airy|bessel.*|entropy|error_function|gamma.*|incomplete_.*|normal|zeta",
+    "polynomials": "polynomial",
+    "activations": "activation|rectifier",
+    "complex functions": "complex_(algebra|exponential|trigonometric)",
 }
 # What the later operands are in the variant "dtypes".
 NARROWER = {
@@ -38,7 +31,10 @@ NARROWER = {
 
 
 def kind_of(row: probe.Row) -> str:
-    return next((kind for kind, families in KINDS.items() if row.family in families), "other ops")
+    return next(
+        (kind for kind, families in KINDS.items() if re.fullmatch(families, row.family)),
+        "other ops",
+    )
 
 
 def calls(suite: str, elements: int) -> Iterator[tuple[probe.Row, Case, list[str]]]:

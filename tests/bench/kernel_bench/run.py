@@ -30,6 +30,7 @@ class Suite:
     peers: Sequence[str]
     ops: str = ".*"
     dtypes: str = ".*"
+    variants: str = ".*"
     threads: int = 1
     bench: type[Bench] = Bench
 
@@ -47,12 +48,12 @@ SUITES = {
     ],
     # Each new kernel costs every contender a compile.
     "cuda": [
-        Suite("link", gpu.link_cases, LARGE, ["pytorch"], bench=gpu.LinkBench),
         Suite("ops", ops.ops, ON_GPU, ["pytorch"], dtypes="float32|float16"),
+        Suite("link", gpu.link_cases, LARGE, ["pytorch"], bench=gpu.LinkBench),
         Suite("operands", ops.operands, ON_GPU, ["pytorch"], "add|floor_divide", "float32|int8"),
         Suite("layout", layouts, ON_GPU, ["pytorch"], dtypes="float32|uint8"),
         Suite("expressions", expressions, ON_GPU, [*FUSING, "cupy", "cupy.fuse"], dtypes="float32"),
-        Suite("arguments", ops.arguments, ON_GPU, ["pytorch"], dtypes="float32"),
+        Suite("arguments", ops.arguments, ON_GPU, ["pytorch"], dtypes="float32", variants="mixed"),
     ],
 }
 
@@ -67,7 +68,7 @@ def selections(options: argparse.Namespace) -> Iterator[tuple[Suite, list[Case]]
                 if re.fullmatch(options.suites, suite.name)
                 and re.fullmatch(options.ops or suite.ops, case.name)
                 and re.fullmatch(options.dtypes or suite.dtypes, case.dtype)
-                and re.fullmatch(options.variants, case.variant)
+                and re.fullmatch(options.variants or suite.variants, case.variant)
             ]
             if cases:
                 yield suite, cases
@@ -82,7 +83,7 @@ def run_table(
     on_gpu = options.device == "cuda"
     backend = probe.shared_backend("cuda" if on_gpu else options.target, 0 if on_gpu else threads)
     peers = [name for name in suite.peers if re.fullmatch(options.peers, name)]
-    bench = suite.bench(options.device, backend, peers, options.budget)
+    bench = suite.bench(options.device, backend, peers, options.budget, options.cpu_time)
     where = backend.name if on_gpu else f"{backend.name}, threads: {threads}"
     setting = {"device": options.device, "target": backend.name, "threads": threads}
     report.begin(f"{suite.name}: {cases[0].elements:,} elements, {where}", peers, setting)
