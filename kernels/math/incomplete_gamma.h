@@ -132,12 +132,14 @@ V WithGammaEdges(V a, V x, V value, ScalarOf<V> at_zero) {
 
 template <FloatLanes V>
 V Igamma(V a, V x) {
+  if (!Any(a >= 0)) return Nan<V>();
   const GammaTail<V> tail(a, x);
   return WithGammaEdges(a, x, Select(tail.lower, tail.value, 1 - tail.value), 1);
 }
 
 template <FloatLanes V>
 V Igammac(V a, V x) {
+  if (!Any(a >= 0)) return Nan<V>();
   const GammaTail<V> tail(a, x);
   V q = Select(tail.lower, 1 - tail.value, tail.value);
   const auto cancels = tail.lower & (a < 1) & (tail.value > 0.5);
