@@ -80,8 +80,9 @@ void CopyStrided(size_t size, const std::byte* in, int64_t in_stride, int64_t co
   });
 }
 
-void GatherBlock(size_t size, const std::byte* corner, const Block& block, std::byte* out,
-                 int64_t pitch) {
+void GatherBlock(Transpose transpose, size_t size, const std::byte* corner, const Block& block,
+                 std::byte* out, int64_t pitch) {
+  if (transpose != nullptr && block.row_stride == 1 && transpose(corner, block, out, pitch)) return;
   VisitSize(size, [&, block]<class T>(T) {
     // Four columns at a time, which the compiler joins into one store.
     constexpr int64_t kGroup = 4;

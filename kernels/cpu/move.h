@@ -22,16 +22,9 @@ void GatherOffsets(const Shape& shape, const Layout& layout, int64_t first, int6
 void CopyStrided(size_t size, const std::byte* in, int64_t in_stride, int64_t count, std::byte* out,
                  int64_t out_stride);
 
-struct Block {
-  int64_t rows;
-  int64_t columns;
-  int64_t row_stride;
-  int64_t column_stride;
-};
-
 // Copies a block whose columns are far apart into rows that are `pitch` elements apart.
-void GatherBlock(size_t size, const std::byte* corner, const Block& block, std::byte* out,
-                 int64_t pitch);
+void GatherBlock(Transpose transpose, size_t size, const std::byte* corner, const Block& block,
+                 std::byte* out, int64_t pitch);
 
 struct Table {
   const std::byte* elements;

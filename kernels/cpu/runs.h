@@ -16,6 +16,21 @@ using CopyRun = void (*)(const std::byte* in, int64_t stride, int64_t count, std
 // For elements of 1, 2, 4, 8 and 16 bytes.
 using CopyRuns = std::array<CopyRun, 5>;
 
+struct Block {
+  int64_t rows;
+  int64_t columns;
+  int64_t row_stride;
+  int64_t column_stride;
+};
+
+// Copies a block with a row stride of 1 into rows that are `pitch` elements apart. Does nothing and
+// gives false if the block is too small for its registers.
+using Transpose = bool (*)(const std::byte* corner, const Block& block, std::byte* out,
+                           int64_t pitch);
+
+// Like CopyRuns; null where there is none.
+using Transposes = std::array<Transpose, 5>;
+
 // Reduces each of `rows` rows of `columns` values to one, in the tree of expr/program.h. `out` may
 // be `in`. It is also working space, with room for all the values and kMaxLanes more.
 using ReduceRows = void (*)(const std::byte* in, int64_t rows, int64_t columns,

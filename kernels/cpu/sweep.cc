@@ -11,10 +11,6 @@
 namespace lanewise::cpu {
 namespace {
 
-constexpr auto kUnitElements = static_cast<int64_t>(kMaxLanes);
-// Shorter rows are cheaper to copy into full tiles than to run one by one.
-constexpr int64_t kShortestRowInPlace = 1024;
-
 constexpr int64_t kBlockRows = 32;
 constexpr int64_t kBlockColumns = 256;
 // Not a power of two, so that a block's rows fall into different cache sets.
@@ -30,27 +26,19 @@ std::byte* GroupScratch() {
   return kGroup->bytes.data();
 }
 
-// The values of a reduction, if they are in memory as they are; otherwise null.
-const std::byte* ValuesInPlace(const expr::PassPlan& planned, absl::Span<const Buffer> slots) {
-  const bool only_loads = planned.pass->code.size() == 2 && !planned.pass->loads.empty() &&
-                          !planned.pass->loads[0].is_index;
-  const bool dense = only_loads && planned.layouts[0].AccessOver(planned.shape) == Access::kDense;
-  return dense ? slots[planned.load_slots[0]].data() : nullptr;
-}
-
 }  // namespace
 
 Sweep::Sweep(const Target& target, const expr::PassPlan& planned, absl::Span<const Buffer> slots)
     : target_(target),
       planned_(planned),
       slots_(slots),
-      units_(CeilDivide(planned.elements, kUnitElements)) {
+      units_(CeilDivide(planned.elements, kTileLanes)) {
   if (planned.reduced_columns > 0) {
     units_ = CeilDivide(planned.reduced_rows() * planned.groups_in_row(),
                         expr::kReductionGroup / planned.group());
   }
   const int64_t columns = planned.shape.back();
-  if (columns >= kUnitElements) row_dimension_ = planned.TransposedDimension();
+  if (columns >= kTileLanes) row_dimension_ = planned.TransposedDimension();
   if (!row_dimension_) return;
   const int64_t rows = planned.shape[*row_dimension_];
   row_blocks_ = CeilDivide(rows, kBlockRows);
@@ -59,20 +47,20 @@ Sweep::Sweep(const Target& target, const expr::PassPlan& planned, absl::Span<con
 }
 
 const expr::Instruction* Sweep::Run(int64_t begin, int64_t end) const {
-  TileRunner runner(target_, planned_, slots_);
+  TileRunner runner(target_, planned_, slots_, planned_.elements / units_ * (end - begin));
   if (planned_.reduced_columns > 0) {
     RunGroups(runner, begin, end);
   } else if (row_dimension_) {
     for (int64_t unit = begin; unit < end; ++unit) RunBlock(runner, unit);
   } else {
-    RunFlat(runner, begin * kUnitElements, std::min(end * kUnitElements, planned_.elements));
+    RunFlat(runner, begin * kTileLanes, std::min(end * kTileLanes, planned_.elements));
   }
   return runner.fault();
 }
 
 void Sweep::RunFlat(TileRunner& runner, int64_t first, int64_t end) const {
   const int64_t columns = planned_.shape.back();
-  if (columns < kShortestRowInPlace) return runner.Run(first, end - first, false);
+  if (!runner.PrefersRows()) return runner.Run(first, end - first, false);
   while (first < end) {
     const int64_t count = std::min(columns - first % columns, end - first);
     runner.Run(first, count, true);
@@ -86,7 +74,8 @@ void Sweep::RunGroups(TileRunner& runner, int64_t begin, int64_t end) const {
   const DType dtype = planned_.pass->code.back().dtype;
   const size_t size = SizeOf(dtype);
   const ReduceRows reduce = target_.Reducer(*store.combine, dtype);
-  const std::byte* in_place = ValuesInPlace(planned_, slots_);
+  const bool only_loads = planned_.pass->code.size() == 2 && !planned_.layouts.empty();
+  const std::byte* in_place = only_loads ? runner.loader(0).dense() : nullptr;
   std::byte* scratch = GroupScratch();
   const int64_t group = planned_.group();
   const int64_t results = expr::kReductionGroup / group;
@@ -143,7 +132,7 @@ void Sweep::RunRows(TileRunner& runner, int64_t corner, int64_t height, int64_t 
     std::vector<std::byte>& stage = stages[staged.size()];
     stage.resize(std::max<size_t>(stage.size(), kBlockRows * kBlockPitch * size));
     GatherBlock(
-        size,
+        target_.Transposer(size), size,
         slots_[planned_.load_slots[i]].data() + layout.OffsetAt(planned_.shape, corner) * size,
         {height, width, layout.strides[*row_dimension_], layout.strides.back()}, stage.data(),
         kBlockPitch);
@@ -152,7 +141,7 @@ void Sweep::RunRows(TileRunner& runner, int64_t corner, int64_t height, int64_t 
   for (int64_t i = 0; i < height; ++i) {
     const int64_t first = corner + i * row_pitch;
     for (const Staged& stage : staged) {
-      runner.Redirect(stage.load, stage.elements + i * stage.row_bytes, first);
+      runner.loader(stage.load).Redirect(stage.elements + i * stage.row_bytes, first);
     }
     runner.Run(first, width, true);
   }

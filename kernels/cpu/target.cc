@@ -18,6 +18,8 @@ namespace lanewise::cpu {
   LANEWISE_FOR_FAMILIES(LANEWISE_DECLARE_FAMILY, target) \
   extern const CastLoops cast_loops;                     \
   extern const Reductions reduction_loops;               \
+  extern const Transposes transpose_loops;               \
+  extern const ChainLoops chain_loops;                   \
   extern const CopyRuns run_loops;                       \
   }
 LANEWISE_FOR_TARGETS(LANEWISE_DECLARE_TARGET)
@@ -31,7 +33,8 @@ std::vector<Target> FindSupported() {
 #define LANEWISE_ADD_TARGET(target, hwy_target)                                                 \
   if (runs(hwy_target)) {                                                                       \
     targets.push_back(Target(#target, {LANEWISE_FOR_FAMILIES(LANEWISE_FAMILY_ADDRESS, target)}, \
-                             target::cast_loops, target::run_loops, target::reduction_loops));  \
+                             {&target::cast_loops, &target::chain_loops, &target::run_loops,    \
+                              &target::transpose_loops, &target::reduction_loops}));            \
   }
   LANEWISE_FOR_TARGETS(LANEWISE_ADD_TARGET)
   return targets;
@@ -55,8 +58,8 @@ absl::StatusOr<const Target*> Target::Named(std::string_view name) {
 }
 
 Target::Target(std::string_view name, absl::Span<const FamilyLoops* const> families,
-               const CastLoops& casts, const CopyRuns& runs, const Reductions& reductions)
-    : name_(name), casts_(&casts), runs_(&runs), reductions_(&reductions) {
+               CommonLoops common)
+    : name_(name), common_(common) {
   for (const FamilyLoops* family : families) {
     rows_.insert(rows_.end(), family->rows, family->rows + family->count);
   }
@@ -74,7 +77,7 @@ Loop Target::OpLoop(const ops::Op& op, DType compute) const {
 }
 
 ReduceRows Target::Reducer(const ops::Op& combine, DType dtype) const {
-  return std::ranges::find(*reductions_, ops::CallNameOf(combine), &Reduction::combine)
+  return std::ranges::find(*common_.reductions, ops::CallNameOf(combine), &Reduction::combine)
       ->by_dtype[lanewise::IndexOf(dtype)];
 }
 

@@ -7,11 +7,21 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
+#include "kernels/cpu/chains.h"
 #include "kernels/cpu/loop.h"
 #include "kernels/cpu/runs.h"
 #include "kernels/ops/op.h"
 
 namespace lanewise::cpu {
+
+// A target's loops that belong to no row of the op table.
+struct CommonLoops {
+  const CastLoops* casts;
+  const ChainLoops* chains;
+  const CopyRuns* runs;
+  const Transposes* transposes;
+  const Reductions* reductions;
+};
 
 class Target {
  public:
@@ -21,8 +31,7 @@ class Target {
   // The supported target of that name, or the fastest for "auto".
   static absl::StatusOr<const Target*> Named(std::string_view name);
 
-  Target(std::string_view name, absl::Span<const FamilyLoops* const> families,
-         const CastLoops& casts, const CopyRuns& runs, const Reductions& reductions);
+  Target(std::string_view name, absl::Span<const FamilyLoops* const> families, CommonLoops common);
 
   std::string_view name() const { return name_; }
 
@@ -39,16 +48,24 @@ class Target {
   ReduceRows Reducer(const ops::Op& combine, DType dtype) const;
 
   // Null unless the conversion is direct.
-  Loop CastLoop(DType from, DType to) const { return (*casts_)[IndexOf(from)][IndexOf(to)]; }
+  Loop CastLoop(DType from, DType to) const { return (*common_.casts)[IndexOf(from)][IndexOf(to)]; }
 
-  CopyRun Copier(size_t element_size) const { return (*runs_)[std::countr_zero(element_size)]; }
+  Loop ChainLoop(DType dtype, size_t first, size_t second, size_t position) const {
+    return (*common_.chains)[ChainIndex(first, second, position)][IndexOf(dtype)];
+  }
+
+  CopyRun Copier(size_t element_size) const {
+    return (*common_.runs)[std::countr_zero(element_size)];
+  }
+
+  Transpose Transposer(size_t element_size) const {
+    return (*common_.transposes)[std::countr_zero(element_size)];
+  }
 
  private:
   std::string_view name_;
   std::vector<OpLoops> rows_;
-  const CastLoops* casts_;
-  const CopyRuns* runs_;
-  const Reductions* reductions_;
+  CommonLoops common_;
 };
 
 }  // namespace lanewise::cpu

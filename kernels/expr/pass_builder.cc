@@ -6,6 +6,7 @@
 
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_join.h"
+#include "kernels/expr/registers.h"
 #include "kernels/ops/table.h"
 
 namespace lanewise::expr {
@@ -145,26 +146,6 @@ class PassBuilder {
   Slots load_slots_;
   Slots store_slots_;
 };
-
-void AllocateRegisters(Pass& pass) {
-  std::vector<size_t> last_use(pass.code.size());
-  for (size_t i = 0; i < pass.code.size(); ++i) {
-    for (const int operand : pass.code[i].operands) last_use[operand] = i;
-  }
-  std::vector<int> free;
-  for (size_t i = 0; i < pass.code.size(); ++i) {
-    Instruction& instruction = pass.code[i];
-    if (instruction.kind == Kind::kStore || instruction.kind == Kind::kConstant) continue;
-    if (free.empty()) free.push_back(pass.tile_registers++);
-    instruction.tile_register = free.back();
-    free.pop_back();
-    for (const int operand : instruction.operands) {
-      if (pass.code[operand].kind == Kind::kConstant || last_use[operand] != i) continue;
-      free.push_back(pass.code[operand].tile_register);
-      last_use[operand] = 0;
-    }
-  }
-}
 
 int CostOf(const Instruction& instruction) {
   if (instruction.kind == Kind::kConstant) return 0;

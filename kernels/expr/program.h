@@ -1,8 +1,10 @@
 // A compiled expression: passes of straight-line code, which both back ends run.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -40,6 +42,14 @@ struct Store {
   Element identity = {};
 };
 
+// Two ops of ops/chain.h as one: the first gives an operand of the second, which is its only user.
+struct Chain {
+  int first = 0;
+  int second = 0;
+  int position = 0;                  // Of that operand.
+  std::array<int, 3> operands = {};  // The first's two, then the second's other one.
+};
+
 struct Instruction {
   enum class Kind : uint8_t {
     kLoad,      // Pass::loads[index].
@@ -67,6 +77,8 @@ struct Instruction {
   NodeId node = 0;
   // Where a back end that works on tiles keeps the result. No operand shares it.
   int tile_register = 0;
+  // A way to compute it without the operand in between. Registers allow for either way.
+  std::optional<Chain> chain;
 };
 
 // One sweep over a shape, which all that it stores has.

@@ -197,7 +197,7 @@ TEST(Programs, ShareWorkAndDropWhatIsUnused) {
   const auto program = Compiled("unused = log(x); exp(x + 1) / (1 + exp(x + 1)), exp(x + 1)");
   ASSERT_EQ(program->stages.size(), 1);
   EXPECT_EQ(program->stages[0].pass.op_count, 4);
-  EXPECT_EQ(Compiled("x" + Repeated(" * y + 1", 100))->stages[0].pass.tile_registers, 3);
+  EXPECT_EQ(Compiled("x" + Repeated(" * y + 1", 100))->stages[0].pass.tile_registers, 5);
 }
 
 TEST(Programs, HaveOneStructureWhateverTheirConstantsAndNames) {

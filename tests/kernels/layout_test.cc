@@ -20,6 +20,8 @@ TEST_P(Indexing, BroadcastsLikeExpanding) {
                                            {{9, 1000}, {1000}},
                                            {{9, 1000}, {9, 1}},
                                            {{300, 1}, {1, 257}},
+                                           {{200}, {301, 200}},
+                                           {{1100}, {3, 20, 1100}},
                                            {{50, 3, 1}, {50, 1, 3}},
                                            {{2, 1, 2, 1, 2, 1, 5}, {3, 1, 3, 1, 3, 1}},
                                            {{0, 3}, {3}},
@@ -32,6 +34,24 @@ TEST_P(Indexing, BroadcastsLikeExpanding) {
     const Shape& shape = actual.spec.shape;
     EXPECT_TRUE(SameBits(actual, RunOne(ReferenceBackend(), "exp(a) * -b",
                                         {{"a", Expanded(a, shape)}, {"b", Expanded(b, shape)}})));
+  }
+}
+
+TEST_P(Indexing, DividesByAndFaultsOnBroadcastRowsAndColumns) {
+  Random random(17);
+  const Tensor x = RandomBits(kInt32, {50, 300}, random);
+  constexpr char kExpression[] = "t = 1000 // d; x // d + t, x % (t + 1)";
+  for (const Shape& shape : {Shape{300}, Shape{50, 1}}) {
+    const Tensor d = TensorOf(kInt32, shape, {3, 7, 500, 1, 12});
+    const auto actual = TryRun(backend(), kExpression, {{"x", x}, {"d", d}}).value();
+    const auto expected =
+        TryRun(ReferenceBackend(), kExpression, {{"x", x}, {"d", Expanded(d, x.spec.shape)}})
+            .value();
+    EXPECT_TRUE(SameBits(actual[0], expected[0]));
+    EXPECT_TRUE(SameBits(actual[1], expected[1]));
+    Put(d, d.spec.elements() - 1, int64_t{0});
+    EXPECT_THAT(TryRun(backend(), "x + 1000 // d", {{"x", x}, {"d", d}}),
+                FailsWith(absl::StatusCode::kInvalidArgument, "by zero"));
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "absl/strings/substitute.h"
 #include "tests/support/row_call.h"
 
 namespace lanewise::test {
@@ -113,6 +114,27 @@ TEST_P(Rows, RaiseToLiteralPowersAsPowDoes) {
           << NumberText(At(x, i)) << " ** " << power;
       ASSERT_EQ(std::signbit(actual[i]), std::signbit(precise[i]))
           << NumberText(At(x, i)) << " ** " << power;
+    }
+  }
+}
+
+TEST_P(Rows, ChainArithmeticWithoutChange) {
+  Random random(18);
+  for (const DType dtype : {kFloat32, kFloat64}) {
+    Inputs inputs = {{"a", RandomBits(dtype, {9, 300}, random)},
+                     {"b", TensorOf(dtype, {9, 300}, {0.1, -3, 0, 7e37, HUGE_VAL, -0.0, 1e-39})},
+                     {"c", RandomBits(dtype, {300}, random)},
+                     {"t", {}}};
+    for (const char* first : {"a + b", "a - b", "a * b", "a / b"}) {
+      inputs[3].tensor = RunOne(ReferenceBackend(), first, {inputs[0], inputs[1]});
+      // One output each, or they would share the first op.
+      for (const char* second :
+           {"$0 + c", "c + $0", "$0 - c", "c - $0", "$0 * c", "c * $0", "$0 / c", "c / $0"}) {
+        const std::string chain = absl::Substitute(second, absl::StrCat("(", first, ")"));
+        EXPECT_TRUE(SameBits(RunOne(backend(), chain, inputs),
+                             RunOne(ReferenceBackend(), absl::Substitute(second, "t"), inputs)))
+            << chain;
+      }
     }
   }
 }

@@ -18,13 +18,17 @@ class Reducer {
   // Replaces subtrees of each row by their results, and gives the rows' new length.
   int64_t Shorten(const T* in, int64_t rows, int64_t columns, T* out) const {
     if constexpr (Combine::kRounds && math::FloatScalar<T>) {
-      const int64_t shorter = (columns + kValues - 1) / kValues;
-      Cursor cursor{in, in + columns * kParts, in + rows * columns * kParts, columns * kParts};
-      for (int64_t i = 0; i < rows * shorter; i += kValues) {
-        math::Canonical(Totals<kValues>(cursor)).Store(out + i * kParts);
-      }
-      return shorter;
+      return ShortenInOrder(in, rows, columns, out);
     } else {
+      // Rows share the work across lanes, unless there are few of them or the lanes are many.
+      if constexpr (kValues <= 16) {
+        if (rows > 2 && columns <= kValues) return ShortenInOrder(in, rows, columns, out);
+        if (rows > 2) {
+          for (int64_t i = 0; i < rows; ++i)
+            Fold(in + i * columns, columns).Store(out + i * kValues);
+          return kValues;
+        }
+      }
       for (int64_t i = 0; i < rows; ++i) {
         out[i] = math::Canonical(Across<kValues>(Fold(in + i * columns, columns), columns)).First();
       }
@@ -44,6 +48,16 @@ class Reducer {
     const T* end;
     int64_t row_length;
   };
+
+  // Replaces each register's worth of a row by its total.
+  int64_t ShortenInOrder(const T* in, int64_t rows, int64_t columns, T* out) const {
+    const int64_t shorter = (columns + kValues - 1) / kValues;
+    Cursor cursor{in, in + columns * kParts, in + rows * columns * kParts, columns * kParts};
+    for (int64_t i = 0; i < rows * shorter; i += kValues) {
+      math::Canonical(Totals<kValues>(cursor)).Store(out + i * kParts);
+    }
+    return shorter;
+  }
 
   template <class Part>
   static Part LoadFirst(const T* in, int64_t count, Part fill) {

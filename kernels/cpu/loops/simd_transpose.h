@@ -15,7 +15,7 @@ HWY_INLINE void TransposeRuns(Simd<T, N>& a, Simd<T, N>& b) {
   if constexpr (Simd<T, N>::kSplit && kBytes == kRegisterBytes) {
     a.raw.high = y.low;
     b.raw.low = x.high;
-  } else if constexpr (2 * kBytes == kRegisterBytes) {
+  } else if constexpr (2 * kBytes == N * sizeof(T)) {
     a.raw = hn::ConcatLowerLower(d, y, x);
     b.raw = hn::ConcatUpperUpper(d, y, x);
   } else if constexpr (kBytes == 16) {

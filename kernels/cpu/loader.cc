@@ -1,0 +1,40 @@
+#include "kernels/cpu/loader.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "kernels/cpu/move.h"
+
+namespace lanewise::cpu {
+
+Loader::Loader(const Target& target, const expr::PassPlan& planned, size_t load,
+               absl::Span<const Buffer> slots)
+    : planned_(&planned),
+      layout_(&planned.layouts[load]),
+      buffer_(planned.pass->loads[load].is_index ? nullptr
+                                                 : slots[planned.load_slots[load]].data()),
+      size_(static_cast<int64_t>(SizeOf(planned.pass->loads[load].dtype))),
+      copy_(target.Copier(size_)),
+      variation_{
+          layout_->strides.back() != 0,
+          std::any_of(layout_->strides.begin(), layout_->strides.end() - 1, std::identity())},
+      is_dense_(layout_->AccessOver(planned.shape) == Access::kDense),
+      window_(dense()) {}
+
+bool Loader::IsUniformOver(const Tile& tile) const {
+  return !variation_.along_rows && (tile.in_one_row || !variation_.between_rows);
+}
+
+const std::byte* Loader::InPlace(const Tile& tile) const {
+  if (buffer_ == nullptr || !tile.IsWhole()) return nullptr;
+  if (window_ != nullptr) return window_ + (tile.first - window_first_) * size_;
+  if (!tile.in_one_row || layout_->strides.back() != 1) return nullptr;
+  return buffer_ + layout_->OffsetAt(planned_->shape, tile.first) * size_;
+}
+
+void Loader::Copy(int64_t first, int64_t count, std::byte* out) const {
+  if (buffer_ == nullptr) return GatherOffsets(planned_->shape, *layout_, first, count, out);
+  Gather(copy_, size_, buffer_, planned_->shape, *layout_, first, count, out);
+}
+
+}  // namespace lanewise::cpu
