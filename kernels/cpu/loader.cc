@@ -1,6 +1,7 @@
 #include "kernels/cpu/loader.h"
 
 #include <algorithm>
+#include <cstring>
 #include <functional>
 
 #include "kernels/cpu/move.h"
@@ -23,6 +24,13 @@ Loader::Loader(const Target& target, const expr::PassPlan& planned, size_t load,
 
 bool Loader::IsUniformOver(const Tile& tile) const {
   return !variation_.along_rows && (tile.in_one_row || !variation_.between_rows);
+}
+
+const std::byte* Loader::Element(int64_t index, std::byte* room) const {
+  const int64_t offset = layout_->OffsetAt(planned_->shape, index);
+  if (buffer_ != nullptr) return buffer_ + offset * size_;
+  std::memcpy(room, &offset, sizeof(offset));
+  return room;
 }
 
 const std::byte* Loader::InPlace(const Tile& tile) const {

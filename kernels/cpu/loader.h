@@ -45,6 +45,9 @@ class Loader {
   // The buffer, if the elements are its own in their order; otherwise null.
   const std::byte* dense() const { return is_dense_ ? buffer_ : nullptr; }
 
+  // The element at an index: in place, or else in `room`.
+  const std::byte* Element(int64_t index, std::byte* room) const;
+
   // Null unless the elements lie side by side.
   const std::byte* InPlace(const Tile& tile) const;
 

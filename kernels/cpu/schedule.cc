@@ -104,10 +104,11 @@ bool RowsPay(int64_t columns, absl::Span<const Step> steps) {
   int64_t spared = 0;
   for (const Step& step : steps) {
     const ops::Op* op = step.instruction->op;
-    if (op == nullptr || step.kept > 0) continue;
-    const bool binds = op->binds_last.Contains(step.instruction->compute);
+    const bool binds = op != nullptr && op->binds_last.Contains(step.instruction->compute);
     const Variation variation = (binds ? steps[step.operands[1]] : step).variation;
-    if (variation.between_rows && !variation.along_rows) spared += op->cost;
+    if (variation.along_rows || !variation.between_rows) continue;
+    // Loads and conversions cost what it takes to write their values.
+    spared += op != nullptr ? op->cost : static_cast<int64_t>(step.size);
   }
   return columns >= kLongRow || (columns >= 2 * kTileLanes && spared * columns >= kCostOfARow);
 }

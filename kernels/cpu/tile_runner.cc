@@ -159,10 +159,7 @@ Operand TileRunner::Compute(const Step& step, const Tile& tile) {
 
 Operand TileRunner::Load(const Step& step, const Tile& tile) const {
   const Loader& loader = loaders_[step.instruction->index];
-  if (loader.IsUniformOver(tile)) {
-    loader.Copy(tile.first, 1, step.scratch);
-    return Uniform(step, step.scratch);
-  }
+  if (loader.IsUniformOver(tile)) return Uniform(step, loader.Element(tile.first, step.scratch));
   if (const std::byte* elements = loader.InPlace(tile)) return {elements};
   std::byte* out = Destination(step, tile);
   loader.Copy(tile.first, tile.count, out);

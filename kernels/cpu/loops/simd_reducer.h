@@ -54,7 +54,9 @@ class Reducer {
     const int64_t shorter = (columns + kValues - 1) / kValues;
     Cursor cursor{in, in + columns * kParts, in + rows * columns * kParts, columns * kParts};
     for (int64_t i = 0; i < rows * shorter; i += kValues) {
-      math::Canonical(Totals<kValues>(cursor)).Store(out + i * kParts);
+      const bool inside = cursor.row_end - cursor.next > kValues * kLanes;
+      const V totals = inside ? Totals<kValues, true>(cursor) : Totals<kValues, false>(cursor);
+      math::Canonical(totals).Store(out + i * kParts);
     }
     return shorter;
   }
@@ -72,9 +74,11 @@ class Reducer {
   }
 
   // Each row starts a register of its own. The identity fills that up, and follows the last row.
+  // kInside promises that the row does not end here.
+  template <bool kInside>
   V Read(Cursor& cursor) const {
     const T* from = cursor.next;
-    if (cursor.row_end - from > kLanes) [[likely]] {
+    if (kInside || cursor.row_end - from > kLanes) [[likely]] {
       cursor.next += kLanes;
       return V::Load(from);
     }
@@ -92,13 +96,13 @@ class Reducer {
 
   // Reads kCount registers. The i-th run of kCount values of the result has the total of each
   // register's i-th run.
-  template <int kCount>
+  template <int kCount, bool kInside>
   V Totals(Cursor& cursor) const {
     if constexpr (kCount == 1) {
-      return Read(cursor);
+      return Read<kInside>(cursor);
     } else {
-      const V first = Totals<kCount / 2>(cursor);
-      return JoinRuns<kCount / 2>(first, Totals<kCount / 2>(cursor));
+      const V first = Totals<kCount / 2, kInside>(cursor);
+      return JoinRuns<kCount / 2>(first, Totals<kCount / 2, kInside>(cursor));
     }
   }
 
