@@ -27,7 +27,11 @@ def samples_of(results: Any) -> list[Any]:
 def differing_share(ours: Sequence[Any], theirs: Sequence[Any]) -> float:
     if [x.shape for x in ours] != [x.shape for x in theirs]:
         return 1
-    return max(peers.disagreement(a, b) for a, b in zip(ours, theirs, strict=True))
+    # SciPy gives float32 for float16, which overflows later.
+    pairs = zip(ours, theirs, strict=True)
+    return max(
+        peers.disagreement(a, b.to(a.dtype) if a.is_floating_point() else b) for a, b in pairs
+    )
 
 
 def in_full_width(expression: str, tensors: Tensors, ours: Sequence[Any]) -> list[Any] | None:
