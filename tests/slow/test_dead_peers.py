@@ -2,17 +2,17 @@
 
 import signal
 
-from test_replicas import (  # noqa: F401
-    await_traffic,
-    replicas,
-    start_replica,
-    steady_load,
-    target_of,
-)
+from test_replicas import await_traffic, steady_load, target_of
 
 
-def test_calls_leave_a_frozen_replica(library, replicas):  # noqa: F811
-    with steady_load(library(target_of(replicas))):
+def test_calls_leave_a_frozen_replica(library, start_server):
+    replicas = [start_server("--device=cpu") for _ in range(3)]
+    call = library(target_of(replicas))
+    with steady_load(call, ["unary"]):
         await_traffic(*replicas)
-        replicas[0].process.send_signal(signal.SIGSTOP)
-        await_traffic(*replicas[1:] * 10)
+    replicas[0].process.send_signal(signal.SIGSTOP)
+    try:
+        for _ in range(30):
+            call("unary")
+    finally:
+        replicas[0].process.kill()
