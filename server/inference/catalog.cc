@@ -10,7 +10,7 @@
 
 namespace lanewise::server {
 
-Catalog::Catalog(std::vector<Model> published, expr::Compiler& compiler) : compiler_(compiler) {
+Catalog::Catalog(std::vector<Model>&& published, expr::Compiler& compiler) : compiler_(compiler) {
   for (Model& model : published) {
     const std::string& name = names_.emplace_back(model.name);
     entries_.try_emplace(name, std::move(model));

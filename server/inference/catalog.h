@@ -25,7 +25,7 @@ class Catalog {
   };
 
   // A model of `published` hides an op's of the same name, so new ops break no file.
-  Catalog(std::vector<Model> published, expr::Compiler& compiler);
+  Catalog(std::vector<Model>&& published, expr::Compiler& compiler);
 
   // Fails with NOT_FOUND.
   absl::StatusOr<Entry*> Find(std::string_view name, std::string_view version)
