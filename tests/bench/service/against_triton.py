@@ -23,6 +23,7 @@ from triton_peer.analyzer import Reading, analyze
 from triton_peer.server import Setting, settings_for, triton_server
 from tritonclient.grpc import InferenceServerClient, InferInput
 
+CORES = len(os.sched_getaffinity(0))
 TRIAL_SECONDS = 0.75
 
 
@@ -69,6 +70,9 @@ class Model:
             load.values().tofile(Path(folder, "INPUT0"))
             flags = [f"--input-data={folder}", f"--shape=INPUT0:{load.size // 4}"]
             flags.append(f"--concurrency-range={load.concurrency}")
+            # By default it has a thread for each call in flight, which doubles its own cost.
+            if load.concurrency > 1:
+                flags += ["--async", f"--max-threads={max(CORES // 2, 1)}"]
             return analyze(self.target, self.name, seconds, *flags)
 
 
@@ -123,8 +127,8 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def main() -> None:
-    args, cores, rows = parse_arguments(), len(os.sched_getaffinity(0)), []
-    settings = settings_for(cores)
+    args, rows = parse_arguments(), []
+    settings = settings_for(CORES)
     with serving(args.bin.resolve(), "--device=cpu") as server, triton_server(settings) as triton:
         ours = Model(server.target, "digamma")
         print("| Load | Triton, a second | p99 | Lanewise, a second | p99 ", end="")
@@ -135,11 +139,11 @@ def main() -> None:
             models = {"triton": Model(triton, setting.model), "lanewise": ours}
             row = {"load": load.name, "bytes": load.size, "concurrency": load.concurrency}
             row |= measure(models, load, args.repeats, args.seconds)
-            rows.append(row | {"triton_setting": str(setting), "cores": cores})
+            rows.append(row | {"triton_setting": str(setting), "cores": CORES})
             print(table_line(rows[-1]), flush=True)
     write_tsv(args.tsv, rows)
     print(
-        f"\nMedians of {args.repeats} runs of {args.seconds:g} s on {cores} cores, also in"
+        f"\nMedians of {args.repeats} runs of {args.seconds:g} s on {CORES} cores, also in"
         f" {args.tsv}. A ratio over 1 means that Lanewise is faster. Spread is the widest range of"
         " one server's rates, over their median. Triton's setting is its instances, PyTorch's"
         " threads in each, and the dynamic batcher's delay."
