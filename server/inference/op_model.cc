@@ -88,6 +88,20 @@ absl::StatusOr<Model> FormModel(const ops::Function& function, const ops::Form& 
   return model;
 }
 
+// From the first form that takes the dtype, among those that need the fewest parameters.
+std::optional<Model> FunctionModel(const ops::Function& function, DType dtype,
+                                   expr::Compiler& compiler) {
+  std::optional<Model> best;
+  for (const ops::Form& form : function.forms) {
+    if (!form.op->Takes(dtype)) continue;
+    absl::StatusOr<Model> model = FormModel(function, form, dtype, compiler);
+    if (model.ok() && (!best || model->call.required.size() < best->call.required.size())) {
+      best = *std::move(model);
+    }
+  }
+  return best;
+}
+
 // Whether it selects by a string, as `rounding_mode` does. Nothing if a request cannot set it.
 std::optional<bool> TakesString(const Model::OpCall& call, std::string_view name) {
   std::optional<bool> takes_string;
@@ -153,13 +167,10 @@ absl::StatusOr<std::optional<Model>> OpModel(std::string_view name, expr::Compil
   const ops::Function* function = ops::FindFunction(stem);
   if (function == nullptr) return std::nullopt;
   for (const DType dtype : named ? absl::MakeConstSpan(&*named, 1) : kPlainDTypes) {
-    for (const ops::Form& form : function->forms) {
-      if (!form.op->Takes(dtype)) continue;
-      absl::StatusOr<Model> model = FormModel(*function, form, dtype, compiler);
-      if (!model.ok() || (named && model->inputs.empty())) continue;
-      model->name = name;
-      return *std::move(model);
-    }
+    std::optional<Model> model = FunctionModel(*function, dtype, compiler);
+    if (!model || (named && model->inputs.empty())) continue;
+    model->name = name;
+    return model;
   }
   return absl::NotFoundError(
       absl::StrCat(stem, " takes no inputs of ", NameOf(named.value_or(kPlainDTypes[0]))));
