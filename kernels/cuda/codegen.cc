@@ -232,7 +232,7 @@ std::string LookupSource() {
 using namespace lanewise::cuda::device;
 
 extern "C" __global__ void __launch_bounds__(kLookupThreads) $0(
-    const uint4* table, const uint4* in, uint4* out, uint64 count) {
+    uint4* table, const uint4* in, uint4* out, uint64 count) {
   LookUp(table, in, out, count);
 }
 )",

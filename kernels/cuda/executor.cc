@@ -89,8 +89,8 @@ absl::Status Enqueue(const Lookup& lookup, DevicePool& device, absl::Span<const 
       const Kernel* kernel = (*static_cast<const JobCode*>(job.code.get()))[pass].get();
       const expr::PassPlan& planned = job.plan.passes[pass];
       if (lookup.Suits(*kernel, planned, placed.slots)) {
-        if (const absl::StatusOr<Buffer> table = device.Allocate(Lookup::kTableBytes); table.ok()) {
-          ABSL_RETURN_IF_ERROR(lookup.Enqueue(*kernel, planned, placed.slots, *table));
+        if (const auto scratch = device.Allocate(Lookup::kScratchBytes); scratch.ok()) {
+          ABSL_RETURN_IF_ERROR(lookup.Enqueue(*kernel, planned, placed.slots, *scratch));
           continue;
         }
       }

@@ -22,7 +22,7 @@ size_t DenseLoad(const KernelShape& shape) {
 
 absl::StatusOr<Lookup> Lookup::Make(const cudaDeviceProp& properties) {
   Lookup lookup;
-  if (properties.sharedMemPerBlockOptin < kTableBytes) return lookup;
+  if (properties.sharedMemPerBlockOptin <= kTableBytes) return lookup;
   ABSL_ASSIGN_OR_RETURN(const std::string cubin,
                         CompileToCubin(LookupSource(), 10 * properties.major + properties.minor));
   ABSL_ASSIGN_OR_RETURN(lookup.function_, Function::Load(cubin));
@@ -42,7 +42,7 @@ absl::StatusOr<Lookup> Lookup::Make(const cudaDeviceProp& properties) {
 bool Lookup::Suits(const Kernel& kernel, const expr::PassPlan& planned,
                    absl::Span<const Buffer> slots) const {
   // What memory hides of a pass's cost, and the work that pays for a table.
-  constexpr int64_t kHiddenCost = 26;
+  constexpr int64_t kHiddenCost = 36;
   constexpr int64_t kWorthATable = 1 << 27;
   const expr::Pass& pass = *planned.pass;
   const auto& access = kernel.shape.access;
@@ -61,7 +61,7 @@ bool Lookup::Suits(const Kernel& kernel, const expr::PassPlan& planned,
 }
 
 absl::Status Lookup::Enqueue(const Kernel& kernel, const expr::PassPlan& planned,
-                             absl::Span<const Buffer> slots, const Buffer& table) const {
+                             absl::Span<const Buffer> slots, const Buffer& scratch) const {
   const expr::Slot in = planned.load_slots[DenseLoad(kernel.shape)];
   const expr::Slot out = planned.store_slots[0];
   expr::PassPlan every = planned;
@@ -69,12 +69,14 @@ absl::Status Lookup::Enqueue(const Kernel& kernel, const expr::PassPlan& planned
   every.shape = {every.elements};
   std::vector<Buffer> stand_ins(slots.begin(), slots.end());
   stand_ins[in] = patterns_;
-  stand_ins[out] = table;
+  stand_ins[out] = scratch;
+  ABSL_RETURN_IF_ERROR(Check(cudaMemsetAsync(scratch.data() + kTableBytes, 0,
+                                             kScratchBytes - kTableBytes, cudaStreamPerThread)));
   Sweep sweep(kernel);
   ABSL_RETURN_IF_ERROR(sweep.Add(every, stand_ins, nullptr));
   ABSL_RETURN_IF_ERROR(sweep.Launch());
 
-  std::array addresses = {table.data(), slots[in].data(), slots[out].data()};
+  std::array addresses = {scratch.data(), slots[in].data(), slots[out].data()};
   int64_t count = planned.elements;
   std::array<void*, 4> arguments = {addresses.data(), &addresses[1], &addresses[2], &count};
   return Check(cudaLaunchKernel(function_.handle, dim3(blocks_), dim3(device::kLookupThreads),

@@ -21,11 +21,12 @@ class Lookup {
   bool Suits(const Kernel& kernel, const expr::PassPlan& planned,
              absl::Span<const Buffer> slots) const;
 
-  // Queues the pass on this thread's stream. `table` is device memory of kTableBytes.
+  // Queues the pass on this thread's stream. `scratch` is device memory of kScratchBytes.
   absl::Status Enqueue(const Kernel& kernel, const expr::PassPlan& planned,
-                       absl::Span<const Buffer> slots, const Buffer& table) const;
+                       absl::Span<const Buffer> slots, const Buffer& scratch) const;
 
   static constexpr size_t kTableBytes = 2 << 16;
+  static constexpr size_t kScratchBytes = kTableBytes + sizeof(uint32_t);
 
  private:
   int blocks_ = 0;

@@ -78,7 +78,7 @@ TEST_P(Batches, GiveLargeHalfTensorsTheBitsOfSmallOnes) {
   if (GetParam() == "portable") GTEST_SKIP() << "it is slow, and has no such path";
   Random random(7);
   for (const DType dtype : {kFloat16, kBFloat16}) {
-    const Inputs inputs = {{"x", RandomBits(dtype, {4'000'005}, random)},
+    const Inputs inputs = {{"x", RandomBits(dtype, {9'000'005}, random)},
                            {"s", TensorOf(dtype, {}, {0.75})}};
     const char* expression = "lgamma(x * s) + erf(x) * 3";
     const Tensor expected = RunOne(ReferenceBackend(), expression, inputs);

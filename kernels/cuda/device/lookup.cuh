@@ -5,43 +5,60 @@
 
 namespace lanewise::cuda::device {
 
-// For one block on each multiprocessor, with room for the table in its shared memory.
-inline void LookUp(const uint4* table, const uint4* in, uint4* out, uint64 count) {
+// A thread's part of a turn: some pieces of eight elements.
+struct Pieces {
+  static constexpr int kCount = 4;
+  static constexpr int kInTurn = kCount * kLookupThreads;
+
+  static uint64 At(uint64 turn, int i) { return turn * kInTurn + i * kLookupThreads + threadIdx.x; }
+
+  void Read(const uint4* in, uint64 turn, uint64 end) {
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) {
+      if (At(turn, i) < end) pieces[i] = in[At(turn, i)];
+    }
+  }
+
+  void Write(const math::uint16* entries, uint4* out, uint64 turn, uint64 end) const {
+    const auto both = [&](uint32 pair) -> uint32 {
+      return entries[pair & 0xFFFF] | entries[pair >> 16] << 16;
+    };
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) {
+      const uint4 piece = pieces[i];
+      if (At(turn, i) >= end) return;
+      out[At(turn, i)] = {both(piece.x), both(piece.y), both(piece.z), both(piece.w)};
+    }
+  }
+
+  uint4 pieces[kCount];
+};
+
+// For one block on each multiprocessor, with room for the table in its shared memory. The table is
+// followed by a counter at 0, from which blocks draw their turns: that keeps them close together in
+// memory, and lets them end together.
+inline void LookUp(uint4* table, const uint4* in, uint4* out, uint64 count) {
   extern __shared__ uint4 shared[];
+  __shared__ uint32 drawn[2];
+  const uint64 end = count / 8;
+  uint64 turn = blockIdx.x;
+  Pieces next;
+  next.Read(in, turn, end);
 #pragma unroll
   for (int i = 0; i < kLookupEntries / 8; i += kLookupThreads) {
     shared[i + threadIdx.x] = table[i + threadIdx.x];
   }
   __syncthreads();
   const auto* entries = reinterpret_cast<const math::uint16*>(shared);
-  const auto both = [&](uint32 pair) -> uint32 {
-    return entries[pair & 0xFFFF] | entries[pair >> 16] << 16;
-  };
-
-  // A block reads its next pieces while it looks up and writes these.
-  constexpr int kPieces = 4;
-  const uint64 pieces = count / 8;
-  const uint64 step = uint64{gridDim.x} * kPieces * kLookupThreads;
-  uint4 next[kPieces];
-  const auto read = [&](uint64 first) {
-#pragma unroll
-    for (int i = 0; i < kPieces; ++i) {
-      if (first + i * kLookupThreads < pieces) next[i] = in[first + i * kLookupThreads];
-    }
-  };
-  uint64 first = blockIdx.x * kPieces * kLookupThreads + threadIdx.x;
-  for (read(first); first < pieces; first += step) {
-    uint4 now[kPieces];
-    memcpy(now, next, sizeof(now));
-    read(first + step);
-#pragma unroll
-    for (int i = 0; i < kPieces; ++i) {
-      if (first + i * kLookupThreads >= pieces) break;
-      out[first + i * kLookupThreads] = {both(now[i].x), both(now[i].y), both(now[i].z),
-                                         both(now[i].w)};
-    }
+  for (int odd = 0; turn * Pieces::kInTurn < end; odd ^= 1) {
+    if (threadIdx.x == 0) drawn[odd] = gridDim.x + atomicAdd(&table[kLookupEntries / 8].x, 1);
+    __syncthreads();
+    const Pieces now = next;
+    next.Read(in, drawn[odd], end);
+    now.Write(entries, out, turn, end);
+    turn = drawn[odd];
   }
-  if (const uint64 last = 8 * pieces + threadIdx.x; blockIdx.x == 0 && last < count) {
+  if (const uint64 last = 8 * end + threadIdx.x; blockIdx.x == 0 && last < count) {
     reinterpret_cast<math::uint16*>(out)[last] =
         entries[reinterpret_cast<const math::uint16*>(in)[last]];
   }
