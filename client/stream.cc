@@ -43,8 +43,7 @@ class Stream::Runner {
   static constexpr absl::Duration kClosingTime = absl::Seconds(1);
 
   Outcome Attempt(const Job& job, absl::Duration timeout, absl::Time deadline) {
-    const bool reused = session_ != nullptr;
-    if (!reused) {
+    if (session_ == nullptr) {
       gone_.emplace();
       session_ = Session::Open(connection_, absl::InfiniteFuture(), [this] { gone_->Notify(); });
     }
@@ -55,7 +54,7 @@ class Stream::Runner {
       has_kept_ |= job.keeps;
       if (sink == &gathered) outcome.reply->outputs = std::move(gathered.tensors());
     } else if (stream_lost) {
-      NoteLoss(outcome, reused);
+      NoteLoss(outcome);
     }
     if (sink_begun && job.sink != nullptr) outcome.pushback = absl::InfiniteDuration();
     return std::move(outcome);
@@ -81,16 +80,13 @@ class Stream::Runner {
     return ending;
   }
 
-  void NoteLoss(Outcome& outcome, bool reused) {
+  void NoteLoss(Outcome& outcome) {
     EndSession();
+    if (!has_kept_) return;
     const absl::Status cause = outcome.reply.status();
-    if (has_kept_) {
-      lost_ = absl::AbortedError(
-          absl::StrCat("the stream and its kept tensors are gone: ", cause.message()));
-      if (absl::IsUnavailable(cause) || absl::IsAborted(cause)) outcome.reply = lost_;
-    } else if (reused && absl::IsAborted(cause)) {
-      outcome.reply = absl::UnavailableError(cause.message());  // It was idle, and held nothing.
-    }
+    lost_ = absl::AbortedError(
+        absl::StrCat("the stream and its kept tensors are gone: ", cause.message()));
+    if (absl::IsUnavailable(cause)) outcome.reply = lost_;
   }
 
   void EndSession() {

@@ -127,6 +127,10 @@ void Session::OnDone(const grpc::Status& status) {
   const std::shared_ptr<Session> self = std::move(self_);
   Outcome failure = status.ok() ? Outcome{absl::AbortedError("the server closed the stream")}
                                 : connection_.Failure(status, context_);
+  // As when the server stops. That is worth a retry, for all that needs no kept tensor.
+  if (absl::IsAborted(failure.reply.status())) {
+    failure.reply = absl::UnavailableError(failure.reply.status().message());
+  }
   mutex_.lock();
   if (!failure_) failure_ = std::move(failure);
   ended_ = true;

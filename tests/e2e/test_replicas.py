@@ -6,10 +6,12 @@ import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import grpc
 import name_server
 import pytest
 from admin import metrics
-from python_clients import PATIENCE, eventually
+from libraries import Failed
+from python_clients import PATIENCE, eventually, mock
 
 SMALL = ["--device=cpu", "--cpu-threads=1", "--memory-limit=256MiB"]
 
@@ -86,6 +88,19 @@ def test_a_rolling_restart_and_a_crash_fail_no_call(library, replicas, start_rep
             await_traffic(replicas[i])
         replicas[0].process.kill()
         await_traffic(*replicas[1:])
+
+
+@pytest.mark.parametrize("kind", ["chunked", "put"])
+def test_a_stream_that_a_stopping_server_aborts_is_tried_again(library, wire, kind):
+    calls = []
+
+    def stopping(requests, context):
+        calls.append(context)
+        context.abort(grpc.StatusCode.ABORTED, "stopping")
+
+    with mock(wire, EvaluateStream=stopping) as target, pytest.raises(Failed, match="UNAVAILABLE"):
+        library(target, retries=2)(kind)
+    assert len(calls) == 3
 
 
 def test_an_unready_replica_is_left_alone(library, start_replica):
