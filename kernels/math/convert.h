@@ -25,11 +25,15 @@ Rebind<To, V> SaturatingCast(V x) {
 template <Lanes V>
 Rebind<float, V> ToFloatRoundedToOdd(V x) {
   if constexpr (IntegerLanes<V>) {
-    // Beyond 2^53, fold the 11 bits that float64 may drop into the bit above them.
-    constexpr ScalarOf<V> kLowBits = 0x7FF;
-    const V sticky = (x | ((x & kLowBits) + kLowBits)) & ~kLowBits;
-    return ToFloatRoundedToOdd(
-        Cast<double>(Select(Magnitude(Cast<double>(x)) < 0x1p53, x, sticky)));
+    // Beyond 2^53 or 2^24, fold the bits that a float of that width may drop into the one above.
+    using Float = Conditional<sizeof(ScalarOf<V>) == 8, double, float>;
+    constexpr int kDropped = Limits<Float>::kBits - Limits<Float>::kFractionBits - 1;
+    constexpr ScalarOf<V> kLowBits = (1 << kDropped) - 1;
+    auto nearest = Cast<Float>(x);
+    if (const auto large = Magnitude(nearest) >= 2 / Limits<Float>::kEpsilon; Any(large)) {
+      nearest = Cast<Float>(Select(large, (x | ((x & kLowBits) + kLowBits)) & ~kLowBits, x));
+    }
+    return ToFloatRoundedToOdd(nearest);
   } else if constexpr (kIsDouble<V>) {
     const auto nearest = Cast<float>(x);
     const V back = Cast<double>(nearest);

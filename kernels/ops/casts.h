@@ -16,8 +16,8 @@ constexpr DType NextCast(DType from, DType to) {
   }
   if (to_complex && CategoryOf(from) == Category::kFloat) return ComplexOf(from);
   if (to_complex) return to == DType::kComplex128 ? DType::kFloat64 : DType::kFloat32;
-  if (ComputeTypeOf(to) != to && CategoryOf(from) != Category::kFloat && SizeOf(from) < 8) {
-    return SizeOf(from) < 4 ? DType::kFloat32 : DType::kFloat64;
+  if (ComputeTypeOf(to) != to && CategoryOf(from) != Category::kFloat && SizeOf(from) < 4) {
+    return DType::kFloat32;
   }
   return to;
 }
