@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from chart import ROOT, run
 
-# What is worth keeping between runs: the base system, and the downloaded conda packages.
-KEPT = ROOT / "build" / "image-test"
+DEBIAN = ROOT / "build" / "debian"
 # What Debian's slim images leave out too.
 UNUSED = ("usr/share/doc", "usr/share/info", "usr/share/locale", "usr/share/man")
 APT_CACHES = ("var/cache/apt", "var/lib/apt/lists")
 
+LOCALE = ("LANG", "LC_ALL", "LC_CTYPE", "LC_MESSAGES")
 # buildah raises these unless it is given them, and not every root may.
 LIMITS = {"nofile": resource.RLIMIT_NOFILE, "nproc": resource.RLIMIT_NPROC}
 
@@ -27,16 +27,15 @@ class Image(NamedTuple):
 
 
 def debian():
-    """The root folder of a minimal Debian 12."""
-    root, partial = KEPT / "debian", KEPT / "debian.part"
-    if not root.exists():
-        KEPT.mkdir(parents=True, exist_ok=True)
+    """The root folder of a minimal Debian 12, which is kept between runs."""
+    if not DEBIAN.exists():
+        partial = DEBIAN.with_suffix(".part")
         run("rm", "-rf", "--one-file-system", partial)
         run("debootstrap", "--variant=minbase", "bookworm", partial, timeout=None)
         for folder in UNUSED + APT_CACHES:
             run("find", partial / folder, "-type", "f,l", "-delete")
-        partial.rename(root)
-    return root
+        partial.rename(DEBIAN)
+    return DEBIAN
 
 
 class Builder:
@@ -61,29 +60,25 @@ class Builder:
         return run("buildah", *storage, command, *words, env=os.environ | own, timeout=None).strip()
 
     def _make_bases(self):
-        """The build's base also gets this machine's micromamba, trusted authorities and caches."""
+        """The build's base also gets this machine's micromamba, trusted authorities and ccache."""
         base = self._buildah("from", "scratch")
         self._buildah("copy", base, debian(), "/")
         self._buildah("commit", base, "runtime-base")
         self._buildah("copy", base, shutil.which("micromamba"), "/usr/local/bin/")
         self._buildah("copy", base, ssl.get_default_verify_paths().cafile, "/authorities.crt")
-        env = (
-            "MAMBA_SSL_VERIFY=/authorities.crt",
-            "CCACHE_DIR=/ccache",
-            "CONDA_PKGS_DIRS=/packages",
-        )
-        self._buildah("config", *(f"--env={each}" for each in env), base)
+        env = ("--env=MAMBA_SSL_VERIFY=/authorities.crt", "--env=CCACHE_DIR=/ccache")
+        # ccache hashes the locale, so what was compiled here is found only with the same one.
+        locale = [f"--env={name}={os.environ[name]}" for name in LOCALE if name in os.environ]
+        self._buildah("config", *env, *locale, base)
         self._buildah("commit", "--rm", base, "build-base")
 
     def build(self, name, *flags):
-        (KEPT / "packages").mkdir(exist_ok=True)
         self._buildah(
             "build",
             "--pull=never",
             "--build-arg=BUILD_BASE=localhost/build-base",
             "--build-arg=RUNTIME_BASE=localhost/runtime-base",
             f"--volume={Path(os.environ['CCACHE_DIR']).resolve()}:/ccache",
-            f"--volume={KEPT}/packages:/packages",
             *(f"--ulimit={key}={resource.getrlimit(limit)[1]}" for key, limit in LIMITS.items()),
             f"--tag={name}",
             *flags,
