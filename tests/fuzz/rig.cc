@@ -138,9 +138,11 @@ bool Rig::Step(Choices& choices) {
 
 void Rig::CheckFailure(const absl::Status& failure, const absl::Status& expected) const {
   const bool for_room = absl::IsResourceExhausted(failure) || absl::IsUnavailable(failure);
-  const bool for_device = absl::IsFailedPrecondition(failure)
-                              ? placement_.WorkingGpus() == 0
-                              : absl::IsInternal(failure) && (faults_.compile || faults_.fatal);
+  const bool for_device =
+      (absl::IsFailedPrecondition(failure) && placement_.WorkingGpus() == 0) ||
+      (absl::IsInternal(failure) && (faults_.compile || faults_.fatal)) ||
+      // An operation hears of lost tensors if the next one drops them before the stream can close.
+      (absl::IsAborted(failure) && faults_.fatal);
   const bool for_input =
       !expected.ok() && (BlamesInput(failure) || failure.code() == expected.code());
   ABSL_CHECK(for_room || for_device || for_input) << failure << ", where " << expected << " is due";
