@@ -20,6 +20,8 @@ class ReplyChecker {
       : choices_(choices), rig_(rig), script_(script) {}
 
   bool HasAllResults() const { return next_ == script_.size(); }
+  // A short expression may stream a terabyte, each window of which is small enough to run.
+  bool IsFlooded() const { return pieced_.ByteSizeLong() > 16 << 20; }
 
   void Take(const v1::EvaluateStreamResponse& reply) {
     ABSL_CHECK_LT(next_, script_.size());
@@ -85,6 +87,7 @@ class ScriptedClient final : private server::Session::Transport {
     session_->Start();
     for (size_t calm = choices_.OneIn(3) ? choices_.Below(32) : SIZE_MAX; !closed_; --calm) {
       calm == 0 ? Disturb() : StepAnything();
+      if (replies_.IsFlooded()) Cancel();
     }
     CheckClosing(*closed_);
     // Whatever is under way still ends, before or after the call has let go.
@@ -133,9 +136,14 @@ class ScriptedClient final : private server::Session::Transport {
     ABSL_CHECK(false) << "the stream waits for nothing, and is not closed";
   }
 
+  void Cancel() {
+    interrupted_ = true;
+    session_->Abort(absl::CancelledError("the stream was cancelled"));
+  }
+
   void Disturb() {
     const size_t kind = choices_.Below(6);
-    if (kind == 0) session_->Abort(absl::CancelledError("the stream was cancelled"));
+    if (kind == 0) Cancel();
     if (kind == 1) session_->Review(absl::ZeroDuration());
     if (kind == 2) session_->Drain();
     if (kind >= 3) rig_.faults().fatal = true;
