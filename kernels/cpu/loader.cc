@@ -40,6 +40,11 @@ const std::byte* Loader::InPlace(const Tile& tile) const {
   return buffer_ + layout_->OffsetAt(planned_->shape, tile.first) * size_;
 }
 
+void Loader::Spread(int64_t row, int64_t rows, std::byte* out) const {
+  const int64_t stride = layout_->strides[0];
+  copy_(buffer_ + (layout_->offset + row * stride) * size_, {rows, kTileLanes, stride, 0}, out);
+}
+
 void Loader::Copy(int64_t first, int64_t count, std::byte* out) const {
   if (buffer_ == nullptr) return GatherOffsets(planned_->shape, *layout_, first, count, out);
   Gather(copy_, size_, buffer_, planned_->shape, *layout_, first, count, out);

@@ -42,6 +42,11 @@ class Loader {
   Variation variation() const { return variation_; }
   bool IsUniformOver(const Tile& tile) const;
 
+  // Whether each row is one element of a buffer.
+  bool IsColumn() const { return buffer_ != nullptr && !variation_.along_rows; }
+  // For a column of a matrix: writes kTileLanes of the element of each row from `row` on.
+  void Spread(int64_t row, int64_t rows, std::byte* out) const;
+
   // The buffer, if the elements are its own in their order; otherwise null.
   const std::byte* dense() const { return is_dense_ ? buffer_ : nullptr; }
 

@@ -16,27 +16,23 @@ auto VisitSize(size_t size, Function function) {
   return function(std::array<uint64_t, 2>{});
 }
 
-// Calls `visit(offset, length)` for each piece of a row among the `count` elements from `first` on.
+// Cuts the `count` elements from `first` on into parts of rows and whole rows of one plane, and
+// calls `visit(offset, block)` for each.
 template <class Visit>
-void ForEachRun(const Shape& shape, const Layout& layout, int64_t first, int64_t count,
-                Visit visit) {
+void ForEachBlock(const Shape& shape, const Layout& layout, int64_t first, int64_t count,
+                  Visit visit) {
   const int64_t columns = shape.back();
   const bool has_rows = shape.size() > 1;
   const int64_t rows = has_rows ? shape[shape.size() - 2] : 1;
   const int64_t row_stride = has_rows ? layout.strides[shape.size() - 2] : 0;
   for (const int64_t end = first + count; first < end;) {
-    const int64_t column = first % columns;
-    int64_t offset = layout.OffsetAt(shape, first);
-    int64_t length = std::min(columns - column, end - first);
-    visit(offset, length);
-    offset -= column * layout.strides.back();
-    // The further rows of this plane need no division.
-    int64_t row = first / columns % rows;
-    for (first += length; ++row < rows && first < end; first += length) {
-      offset += row_stride;
-      length = std::min(columns, end - first);
-      visit(offset, length);
+    Block block = {1, std::min(columns - first % columns, end - first), row_stride,
+                   layout.strides.back()};
+    if (block.columns == columns) {
+      block.rows = std::min(rows - first / columns % rows, (end - first) / columns);
     }
+    visit(layout.OffsetAt(shape, first), block);
+    first += block.rows * block.columns;
   }
 }
 
@@ -44,30 +40,19 @@ void ForEachRun(const Shape& shape, const Layout& layout, int64_t first, int64_t
 
 void Gather(CopyRun copy, size_t size, const std::byte* buffer, const Shape& shape,
             const Layout& layout, int64_t first, int64_t count, std::byte* out) {
-  const int64_t stride = layout.strides.back();
-  VisitSize(size, [&]<class T>(T) {
-    T* next = reinterpret_cast<T*>(out);
-    ForEachRun(shape, layout, first, count, [&](int64_t offset, int64_t length) {
-      constexpr int64_t kWorthACall = 16;
-      const T* in = reinterpret_cast<const T*>(buffer) + offset;
-      if (length >= kWorthACall) {
-        copy(reinterpret_cast<const std::byte*>(in), stride, length,
-             reinterpret_cast<std::byte*>(next));
-      } else {
-        for (int64_t i = 0; i < length; ++i) next[i] = in[i * stride];
-      }
-      next += length;
-    });
+  ForEachBlock(shape, layout, first, count, [&](int64_t offset, const Block& block) {
+    copy(buffer + offset * static_cast<int64_t>(size), block, out);
+    out += block.rows * block.columns * size;
   });
 }
 
 void GatherOffsets(const Shape& shape, const Layout& layout, int64_t first, int64_t count,
                    std::byte* out) {
-  const int64_t stride = layout.strides.back();
   auto* next = reinterpret_cast<int64_t*>(out);
-  ForEachRun(shape, layout, first, count, [&](int64_t offset, int64_t length) {
-    for (int64_t i = 0; i < length; ++i) next[i] = offset + i * stride;
-    next += length;
+  ForEachBlock(shape, layout, first, count, [&](int64_t offset, const Block block) {
+    for (int64_t row = 0; row < block.rows; ++row, offset += block.row_stride) {
+      for (int64_t i = 0; i < block.columns; ++i) *next++ = offset + i * block.column_stride;
+    }
   });
 }
 

@@ -10,18 +10,20 @@
 
 namespace lanewise::cpu {
 
-// out[i] = in[i * stride], for just `count` elements, which do not overlap.
-using CopyRun = void (*)(const std::byte* in, int64_t stride, int64_t count, std::byte* out);
-
-// For elements of 1, 2, 4, 8 and 16 bytes.
-using CopyRuns = std::array<CopyRun, 5>;
-
 struct Block {
+  static Block Row(int64_t count, int64_t stride) { return {1, count, 0, stride}; }
+
   int64_t rows;
   int64_t columns;
   int64_t row_stride;
   int64_t column_stride;
 };
+
+// Copies just a block's elements, one row after the other, to where they do not overlap.
+using CopyRun = void (*)(const std::byte* corner, const Block& block, std::byte* out);
+
+// For elements of 1, 2, 4, 8 and 16 bytes.
+using CopyRuns = std::array<CopyRun, 5>;
 
 // Copies a block with a row stride of 1 into rows that are `pitch` elements apart. Does nothing and
 // gives false if the block is too small for its registers.

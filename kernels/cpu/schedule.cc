@@ -6,6 +6,8 @@
 namespace lanewise::cpu {
 namespace {
 
+constexpr int64_t kLongRow = 1024;
+
 Loop LoopOf(const Target& target, const expr::Pass& pass, const expr::Instruction& instruction) {
   using enum expr::Instruction::Kind;
   if (instruction.kind == kBitcast) return target.CastLoop(instruction.dtype, instruction.dtype);
@@ -99,7 +101,6 @@ void KeepRows(const expr::PassPlan& planned, int64_t elements, Schedule& schedul
 
 // Within a row, what changes only between rows is computed once.
 bool RowsPay(int64_t columns, absl::Span<const Step> steps) {
-  constexpr int64_t kLongRow = 1024;
   constexpr int64_t kCostOfARow = 3000;  // In the units of Op::cost.
   int64_t spared = 0;
   for (const Step& step : steps) {
@@ -113,6 +114,31 @@ bool RowsPay(int64_t columns, absl::Span<const Step> steps) {
   return columns >= kLongRow || (columns >= 2 * kTileLanes && spared * columns >= kCostOfARow);
 }
 
+int RowLoopOf(const expr::PassPlan& planned, absl::Span<const Loader> loaders,
+              absl::Span<const Step> steps) {
+  using enum expr::Instruction::Kind;
+  const int64_t columns = planned.shape.back();
+  if (planned.shape.size() != 2 || planned.reduced_columns > 0 || columns < 2 * kTileLanes ||
+      columns >= kLongRow) {
+    return -1;
+  }
+  int loop = -1;
+  bool has_column = false;
+  for (const Step& step : steps) {
+    const expr::Instruction& instruction = *step.instruction;
+    if (!step.RunsForEachTile() || instruction.kind == kStore) continue;
+    if (instruction.kind != kLoad) {
+      if (loop >= 0 || step.store < 0 || instruction.CanFault()) return -1;
+      loop = static_cast<int>(&step - steps.data());
+    } else if (loaders[instruction.index].IsColumn()) {
+      has_column = true;
+    } else if (loaders[instruction.index].dense() == nullptr) {
+      return -1;
+    }
+  }
+  return has_column && planned.pass->stores.size() == 1 ? loop : -1;
+}
+
 }  // namespace
 
 Schedule MakeSchedule(const Target& target, const expr::PassPlan& planned,
@@ -124,7 +150,8 @@ Schedule MakeSchedule(const Target& target, const expr::PassPlan& planned,
   JoinChains(target, schedule);
   ChooseTile(planned, loaders, schedule);
   KeepRows(planned, elements, schedule);
-  schedule.prefers_rows = RowsPay(planned.shape.back(), schedule.steps);
+  schedule.row_loop = RowLoopOf(planned, loaders, schedule.steps);
+  schedule.prefers_rows = schedule.row_loop < 0 && RowsPay(planned.shape.back(), schedule.steps);
   return schedule;
 }
 

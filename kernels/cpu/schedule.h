@@ -38,6 +38,8 @@ struct Schedule {
   int64_t tile_elements = 0;
   // Whether runs should stay in one row. Short rows are otherwise cheaper to copy into full tiles.
   bool prefers_rows = false;
+  // If the pass is one loop over a matrix and a column: its step, which can be called row by row.
+  int row_loop = -1;
 };
 
 // For runs of about `elements` in all.

@@ -76,6 +76,46 @@ void TileRunner::AssignScratch() {
 }
 
 void TileRunner::Run(int64_t first, int64_t count, bool in_one_row) {
+  const int64_t columns = planned_.shape.back();
+  const int64_t end = first + count;
+  if (schedule_.row_loop < 0 || count < 3 * columns) return RunTiles(first, count, in_one_row);
+  int64_t row = CeilDivide(first, columns);
+  if (first < row * columns) RunTiles(first, row * columns - first, true);
+  // The loop reaches into the next row, so the last is left to the tiles.
+  const int64_t last = end / columns - 1;
+  for (const int64_t most = schedule_.register_elements / kTileLanes; row < last; row += most) {
+    RunRowLoop(row, std::min(most, last - row));
+  }
+  RunTiles(last * columns, end - last * columns, false);
+}
+
+// A tile for each row would take longer to set up than to compute.
+void TileRunner::RunRowLoop(int64_t row, int64_t rows) {
+  const Step& step = schedule_.steps[schedule_.row_loop];
+  const int64_t columns = planned_.shape.back();
+  std::array<Operand, ops::kMaxOperands + 1> operands;
+  std::array<size_t, ops::kMaxOperands + 1> advances = {};
+  operands[step.operands.size()].dtype = step.instruction->dtype;
+  for (size_t i = 0; i < step.operands.size(); ++i) {
+    const Step& source = schedule_.steps[step.operands[i]];
+    operands[i] = {source.scratch, !source.variation.along_rows, source.instruction->dtype};
+    if (source.kept > 0) continue;
+    const Loader& loader = loaders_[source.instruction->index];
+    advances[i] = (loader.IsColumn() ? kTileLanes : columns) * source.size;
+    if (loader.IsColumn()) {
+      loader.Spread(row, rows, source.scratch);
+    } else {
+      operands[i].data = loader.dense() + row * advances[i];
+    }
+  }
+  std::byte* out = slots_[planned_.store_slots[0]].data() + row * columns * step.size;
+  for (; rows > 0; --rows, out += columns * step.size) {
+    step.loop(operands.data(), out, columns);
+    for (size_t i = 0; i < operands.size(); ++i) operands[i].data += advances[i];
+  }
+}
+
+void TileRunner::RunTiles(int64_t first, int64_t count, bool in_one_row) {
   if (count < kTileLanes) return RunTile({first, count, kTileLanes, in_one_row});
   const int64_t end = first + count;
   while (end - first >= kTileLanes) {
@@ -128,7 +168,7 @@ std::byte* TileRunner::Destination(const Step& step, const Tile& tile) const {
 
 Operand TileRunner::Uniform(const Step& step, const std::byte* element) {
   const int64_t present = element == step.scratch ? 1 : 0;
-  step.copy(element, 0, kTileLanes - present, step.scratch + present * step.size);
+  step.copy(element, Block::Row(kTileLanes - present, 0), step.scratch + present * step.size);
   return {step.scratch, true};
 }
 
@@ -164,7 +204,8 @@ Operand TileRunner::Load(const Step& step, const Tile& tile) const {
   std::byte* out = Destination(step, tile);
   loader.Copy(tile.first, tile.count, out);
   // Padding repeats a real element, so that it raises no fault of its own.
-  if (!tile.IsWhole()) step.copy(out, 0, tile.padded - tile.count, out + tile.count * step.size);
+  if (!tile.IsWhole())
+    step.copy(out, Block::Row(tile.padded - tile.count, 0), out + tile.count * step.size);
   return {out};
 }
 
@@ -174,7 +215,7 @@ void TileRunner::Store(const Step& step, const Tile& tile) const {
   std::byte* out = StoreAddress(step.instruction->index, step.size, tile);
   if (value.data == out) return;
   const int64_t stride = value.uniform ? 0 : 1;
-  if (store.step == 1) return step.copy(value.data, stride, tile.count, out);
+  if (store.step == 1) return step.copy(value.data, Block::Row(tile.count, stride), out);
   CopyStrided(step.size, value.data, stride, tile.count, out, store.step);
 }
 

@@ -43,6 +43,8 @@ class TileRunner {
  private:
   void ChoosePrefetches();
   void AssignScratch();
+  void RunTiles(int64_t first, int64_t count, bool in_one_row);
+  void RunRowLoop(int64_t row, int64_t rows);
   void RunTile(const Tile& tile);
   void Execute(Step& step, const Tile& tile);
   Operand Compute(const Step& step, const Tile& tile);

@@ -11,6 +11,12 @@ MaskOf<V> IsInRange(V result, V operand) {
   return IsPositiveNormal(Magnitude(result)) | (operand == 0);
 }
 
+// Whether any result is not even normal: the quickest test, since zeros are the common exception.
+template <FloatLanes V>
+bool AnyAbnormal(V result) {
+  return Any(!IsPositiveNormal(Magnitude(result)));
+}
+
 // x + term. Halving both lets a large x bring back a term that overflows.
 template <FloatLanes V>
 V PlusScaled(V x, Scaled<V> term) {
@@ -36,9 +42,10 @@ V AddProduct(V x, V a, V b, V value) {
   const V factor = value * a;
   if constexpr (FloatLanes<V>) {
     const V sum = Fma(factor, b, x);
-    const auto plain = IsInRange(factor, a) | (value == 0);
-    if (!Any(!plain)) [[likely]]
+    if (!AnyAbnormal(factor)) [[likely]]
       return sum;
+    const auto plain = IsInRange(factor, a) | (value == 0);
+    if (!Any(!plain)) return sum;
     return Select(plain | (value == 1), sum,
                   PlusScaled(x, Decompose(value) * Decompose(a) * Decompose(b)));
   } else {
@@ -51,9 +58,10 @@ template <FloatLanes V>
 V AddQuotient(V x, V a, V b, V value) {
   const V quotient = a / b;
   const V sum = Fma(value, quotient, x);
-  const auto plain = IsInRange(quotient, a);
-  if (!Any(!plain)) [[likely]]
+  if (!AnyAbnormal(quotient)) [[likely]]
     return sum;
+  const auto plain = IsInRange(quotient, a);
+  if (!Any(!plain)) return sum;
   return Select(plain, sum, PlusScaled(x, Decompose(value) * (Decompose(a) / Decompose(b))));
 }
 

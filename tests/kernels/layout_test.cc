@@ -95,6 +95,24 @@ TEST_P(Indexing, OutputsKeepTheirOwnShapes) {
   EXPECT_TRUE(SameBits(outputs[3], TensorOf(kInt64, {}, {2})));
 }
 
+TEST_P(Indexing, BroadcastsColumnsOverRowsOfAnyLength) {
+  Random random(6);
+  for (const int64_t columns : {2, 3, 4, 17, 128, 129, 191, 1000}) {
+    for (const DType dtype : {kInt8, kFloat16, kFloat32, kComplex128}) {
+      const Shape shape = {(columns < 128 ? 3000 : 300'000) / columns, columns};
+      const Inputs inputs = {{"x", RandomBits(dtype, shape, random)},
+                             {"c", RandomBits(dtype, {shape[0], 1}, random)},
+                             {"r", RandomBits(dtype, {columns}, random)}};
+      Inputs whole = inputs;
+      for (NamedTensor& input : whole) input.tensor = Expanded(input.tensor, shape);
+      for (const char* text : {"x * c", "flip(c, 0) - r", "x == c", "x * c + 2", "c * c + x"}) {
+        EXPECT_TRUE(SameBits(RunOne(backend(), text, inputs), RunOne(backend(), text, whole)))
+            << text << " with " << columns << " columns of " << NameOf(dtype);
+      }
+    }
+  }
+}
+
 TEST_P(Indexing, InterleavesAndSplits) {
   const Inputs inputs = {{"a", TensorOf(kInt16, {2, 2}, {1, 2, 3, 4})},
                          {"b", VectorOf(kFloat32, {0.5, 1.5})}};

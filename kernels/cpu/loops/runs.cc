@@ -11,21 +11,57 @@ struct Wide {
   uint64_t high;
 };
 
-template <int64_t kStride, class T>
-void CopyEvery(const T* __restrict in, int64_t count, T* __restrict out) {
-  for (int64_t i = 0; i < count; ++i) out[i] = in[i * kStride];
+// A size or stride that is known to the compiler.
+template <int64_t kValue>
+struct Known {
+  constexpr operator int64_t() const { return kValue; }  // NOLINT(google-explicit-constructor)
+};
+
+template <class T>
+void CopyRows(const T* __restrict in, int64_t rows, auto columns, auto row_stride, auto stride,
+              T* __restrict out) {
+  for (int64_t row = 0; row < rows; ++row) {
+    for (int64_t i = 0; i < columns; ++i)
+      out[row * columns + i] = in[row * row_stride + i * stride];
+  }
+}
+
+// Each row is one element over and over, written a cache line at a time.
+template <class T>
+void FillRows(const T* __restrict in, const Block block, T* __restrict out) {
+  constexpr int64_t kLine = 64 / sizeof(T);
+  for (int64_t row = 0; row < block.rows; ++row, out += block.columns) {
+    const T value = in[row * block.row_stride];
+    const auto fill = [&](T* line) {
+      for (int64_t i = 0; i < kLine; ++i) line[i] = value;
+    };
+    for (int64_t i = 0; i < block.columns - kLine; i += kLine) fill(out + i);
+    fill(out + block.columns - kLine);
+  }
 }
 
 template <class T>
-void CopyRunOf(const std::byte* bytes, int64_t stride, int64_t count, std::byte* destination) {
-  const T* __restrict in = reinterpret_cast<const T*>(bytes);
-  T* __restrict out = reinterpret_cast<T*>(destination);
-  if (stride == 0) return CopyEvery<0>(in, count, out);
-  if (stride == 1) return CopyEvery<1>(in, count, out);
-  if (stride == -1) return CopyEvery<-1>(in, count, out);
-  if (stride == 2) return CopyEvery<2>(in, count, out);
-  if (stride == 3) return CopyEvery<3>(in, count, out);
-  for (int64_t i = 0; i < count; ++i) out[i] = in[i * stride];
+void CopyRunOf(const std::byte* corner, const Block& block, std::byte* destination) {
+  const T* in = reinterpret_cast<const T*>(corner);
+  T* out = reinterpret_cast<T*>(destination);
+  const auto [rows, columns, row_stride, stride] = block;
+  if (stride == 0 && columns * sizeof(T) >= 64) return FillRows(in, block, out);
+  if (stride == 0 && row_stride == 1) {
+    if (columns == 2) return CopyRows(in, rows, Known<2>(), Known<1>(), Known<0>(), out);
+    if (columns == 3) return CopyRows(in, rows, Known<3>(), Known<1>(), Known<0>(), out);
+    if (columns == 4) return CopyRows(in, rows, Known<4>(), Known<1>(), Known<0>(), out);
+  }
+  constexpr int64_t kWorthVectors = 16;
+  const auto copy = [&](auto step) {
+    CopyRows(in, block.rows, block.columns, block.row_stride, step, out);
+  };
+  if (columns < kWorthVectors) return copy(stride);
+  if (stride == 0) return copy(Known<0>());
+  if (stride == 1) return copy(Known<1>());
+  if (stride == -1) return copy(Known<-1>());
+  if (stride == 2) return copy(Known<2>());
+  if (stride == 3) return copy(Known<3>());
+  copy(stride);
 }
 
 }  // namespace
