@@ -34,9 +34,9 @@ DeviceQueue::Lane::Lane(DeviceQueue& queue, const Batcher::Options& options)
 
 DeviceQueue::DeviceQueue(std::unique_ptr<Backend> backend, size_t max_batch)
     : backend_(std::move(backend)),
-      short_jobs_(*this,
-                  {backend_->info().short_launches, max_batch, backend_->info().longest_short}),
-      long_jobs_(*this, {backend_->info().long_launches, 1}) {}
+      lanes_{{{*this, {backend_->info().short_launches, max_batch, backend_->info().longest_short}},
+              {*this, {backend_->info().long_launches, 1}},
+              {*this, {backend_->info().long_launches, 1}}}} {}
 
 void DeviceQueue::AwaitIdle() const {
   while (users_ > 0) absl::SleepFor(absl::Microseconds(100));
@@ -56,7 +56,7 @@ absl::Duration DeviceQueue::FinishingTime(const expr::Plan& plan) const {
 }
 
 absl::Status DeviceQueue::CheckWait(const expr::Plan& plan, absl::Duration patience) const {
-  const Lane& lane = IsShort(backend_->EstimateFor(plan).work) ? short_jobs_ : long_jobs_;
+  const Lane& lane = lanes_[KindOf(backend_->EstimateFor(plan).work)];
   if (lane.waiting.Wait() <= std::max(patience, backend_->info().longest_short)) {
     return absl::OkStatus();
   }
@@ -106,14 +106,15 @@ void DeviceQueue::HandOver(Task* task) {
 }
 
 void DeviceQueue::Enqueue(absl::Span<Task* const> tasks) {
-  absl::InlinedVector<Batcher::Item*, 1> short_ones;
-  absl::InlinedVector<Batcher::Item*, 1> long_ones;
+  std::array<absl::InlinedVector<Batcher::Item*, 1>, 3> by_kind;
   for (Task* task : tasks) {
-    (IsShort(task->work) ? short_jobs_ : long_jobs_).waiting.Add(task->work);
-    (IsShort(task->work) ? short_ones : long_ones).push_back(task);
+    lanes_[KindOf(task->work)].waiting.Add(task->work);
+    by_kind[KindOf(task->work)].push_back(task);
   }
-  if (!long_ones.empty()) long_jobs_.batcher.Submit(long_ones);
-  if (!short_ones.empty()) short_jobs_.batcher.Submit(short_ones);
+  // Short ones last, since they may run on this thread.
+  for (size_t kind = by_kind.size(); kind-- > 0;) {
+    if (!by_kind[kind].empty()) lanes_[kind].batcher.Submit(by_kind[kind]);
+  }
 }
 
 void DeviceQueue::Launch(Lane& lane, std::vector<Batcher::Item*> items) {

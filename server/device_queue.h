@@ -1,6 +1,7 @@
 // One back end with the work that waits for it.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <memory>
@@ -16,8 +17,8 @@
 
 namespace lanewise::server {
 
-// Thread-safe. Short jobs are batched; long ones have slots of their own, so that they never keep
-// short ones waiting.
+// Thread-safe. Short jobs are batched. Long and huge ones have slots of their own, so that they
+// never keep shorter ones waiting.
 class DeviceQueue {
  public:
   // With `max_batch` 1, nothing is batched.
@@ -61,6 +62,10 @@ class DeviceQueue {
   };
 
   bool IsShort(absl::Duration work) const { return work <= backend_->info().longest_short; }
+  // The index of its lane.
+  size_t KindOf(absl::Duration work) const {
+    return IsShort(work) ? 0 : work <= backend_->info().longest_long ? 1 : 2;
+  }
   void Enqueue(absl::Span<Task* const> tasks);
   void HandOver(Task* task);
   void Launch(Lane& lane, std::vector<Batcher::Item*> items);
@@ -77,8 +82,8 @@ class DeviceQueue {
   absl::Status loss_;  // Set once, before `lost_`.
   std::atomic<bool> lost_ = false;
   std::unique_ptr<Backend> backend_;
-  Lane short_jobs_;
-  Lane long_jobs_;
+  std::array<Lane, 3> lanes_;
+  Lane& short_jobs_ = lanes_[0];
   // While the launcher is busy, callers launch for themselves, so that it is no bottleneck.
   std::atomic<bool> waking_ = false;
   std::atomic<bool> launching_ = false;

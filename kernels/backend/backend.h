@@ -47,7 +47,9 @@ struct DeviceInfo {
   uint64_t memory_bytes = 0;
   // The most work that counts as a short job, which never waits for a long one.
   absl::Duration longest_short;
-  // How many short and long launches it can use at once.
+  // The most that counts as long. Longer jobs are huge, and no other waits for them either.
+  absl::Duration longest_long = absl::InfiniteDuration();
+  // How many launches of each kind it can use at once; as many are huge as long.
   int short_launches = 1;
   int long_launches = 1;
   // Whether a short launch runs on the thread that starts it.

@@ -23,6 +23,7 @@ class CpuBackend final : public Backend {
               .name = std::string(target.name()),
               .workers = threads,
               .longest_short = kSliceTime,
+              .longest_long = absl::Milliseconds(200),
               .short_launches = threads,
               // They take turns in slices, so a new one starts even while others run.
               .long_launches = 4 * threads,

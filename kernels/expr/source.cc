@@ -44,7 +44,9 @@ std::string Suggestion(std::string_view name, absl::Span<const std::string_view>
   size_t to_beat = std::min<size_t>(name.size() / 3, 2) + 1;
   std::string suggestion;
   for (const std::string_view candidate : candidates) {
-    if (candidate.size() > kLongestName) continue;
+    const size_t gap =
+        std::max(name.size(), candidate.size()) - std::min(name.size(), candidate.size());
+    if (candidate.size() > kLongestName || gap >= to_beat) continue;
     const size_t distance = EditDistance(name, candidate);
     if (distance >= to_beat) continue;
     to_beat = distance;

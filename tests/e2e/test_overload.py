@@ -66,8 +66,9 @@ def test_more_work_than_can_start_in_time_is_refused(wire, start_server):
     calls = [stub.method("Evaluate").future(stub.request(ENDLESS), timeout=120) for _ in range(40)]
     wait_until(lambda: sum(call.done() for call in calls) >= 30)
     assert outcomes([call for call in calls if call.done()]).keys() == {"UNAVAILABLE"}
-    # Small requests pass the long ones, which end as soon as they are cancelled.
+    # Small and large requests pass the huge ones, which end as soon as they are cancelled.
     assert all(stub.evaluate("x + 1", x=[i]) == i + 1 for i in range(100))
+    assert stub.evaluate("sum(arange(4000000))") == 7_999_998_000_000
     for call in calls:
         call.cancel()
     wait_until(lambda: not in_use(server))
@@ -81,7 +82,7 @@ def test_expired_work_stops_and_what_waits_behind_it_never_launches(wire, start_
     wait_until(lambda: metrics(server)["calls_in_flight"] == 4)
     wait_until(lambda: metrics(server)["reads_in_progress"] == 0)
     # Had it been launched, it would have divided by zero.
-    waiting = evaluate.future(stub.request("sum(1 // arange(4000000))"), timeout=0.5)
+    waiting = evaluate.future(stub.request("sum(1 // arange(4000000000))"), timeout=0.5)
     assert waiting.code() == grpc.StatusCode.DEADLINE_EXCEEDED
     for call in running:
         call.cancel()

@@ -11,7 +11,7 @@ namespace {
 class FakeBackend final : public Backend {
  public:
   FakeBackend(DeviceKind kind, int milliseconds)
-      : info_{kind, "fake", 2, 0, absl::Microseconds(200), 2, 2},
+      : info_{kind, "fake", 2, 0, absl::Microseconds(200), absl::InfiniteDuration(), 2, 2},
         time_(absl::Milliseconds(milliseconds)) {}
 
   const DeviceInfo& info() const override { return info_; }
