@@ -114,5 +114,7 @@ def expressions(rows: list[Row], peers: dict[str, str]) -> Table:
     for row in (x for x in rows if x["suite"] == "expressions"):
         times = (seconds(row, contender) for contender in ("lanewise", *peers))
         cells = (number(time * 1e3) if time else "none" for time in times)
-        table.append([row["name"].capitalize(), *cells, number(float(row["ratio"]))])
+        variant = "" if row["variant"] == "dense" else f", {row['variant']}"
+        name = row["name"].replace("_", " ").capitalize() + variant
+        table.append([name, *cells, number(float(row["ratio"]))])
     return table
