@@ -79,6 +79,8 @@ def function_of(
 
 def materialised(result: Any) -> Any:
     """A result in memory of its own, in row-major order, as Lanewise gives it."""
+    if isinstance(result, tuple):
+        return tuple(map(materialised, result))
     if isinstance(result, torch.Tensor):
         return result.resolve_conj().resolve_neg().contiguous()
     return np.ascontiguousarray(result) if isinstance(result, np.ndarray) else result
