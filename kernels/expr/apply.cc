@@ -107,6 +107,7 @@ absl::StatusOr<Value> Apply(const Call& call, const ops::Op& op, DType common,
   std::vector<Value> kept(operands.begin(), operands.end());
   KeepTrueValues(op, kept, common);
   if (AllLiterals(kept)) return Fold(call, op, common, kept);
+  if (std::optional<Value> constant = FoldByDType(call, op, kept[0])) return *std::move(constant);
 
   const DType compute = op.ComputeType(common);
   const bool converts = compute == DType::kFloat32 && op.ConvertsHalves();

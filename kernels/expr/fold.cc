@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status_macros.h"
@@ -64,6 +65,23 @@ absl::StatusOr<Value> Unwrap(const Call& call, const Element& bits, double estim
   return call.Error(": the result overflows 64-bit integers; write a literal as a float");
 }
 
+bool IgnoresValues(const ops::Op& op, DType dtype) {
+  using enum DType;
+  constexpr DTypeSet kWhole = kBools | kIntegers;
+  static constexpr std::pair<std::string_view, DTypeSet> kIgnored[] = {
+      {"HasSignBit", {kBool, kUint8, kUint16, kUint32, kUint64}},
+      {"ImaginaryPart", kReals},
+      {"TestFinite", kWhole},
+      {"TestInf", kWhole},
+      {"TestNan", kWhole},
+      {"TestNegativeInf", kWhole},
+      {"TestPositiveInf", kWhole},
+      {"TestReal", kReals}};
+  return std::ranges::any_of(kIgnored, [&](const auto& ignored) {
+    return ignored.first == op.formula && ignored.second.Contains(dtype);
+  });
+}
+
 }  // namespace
 
 absl::StatusOr<Value> Fold(const Call& call, const ops::Op& op, DType common,
@@ -74,6 +92,20 @@ absl::StatusOr<Value> Fold(const Call& call, const ops::Op& op, DType common,
     if (const auto estimate = Estimate(call, op, literals)) return Unwrap(call, result, *estimate);
   }
   return Value::Literal(ReadElement(dtype, result.data()));
+}
+
+std::optional<Value> FoldByDType(const Call& call, const ops::Op& op, const Value& operand) {
+  Graph& graph = call.graph;
+  // A fault on the way to the operand must still be found.
+  if (!operand.IsTensor() || graph[operand.node].can_fault || !IgnoresValues(op, operand.dtype)) {
+    return std::nullopt;
+  }
+  const Element zero = {};
+  return Value::Tensor(
+      graph, graph.Add({.kind = Node::Kind::kConstant,
+                        .dtype = op.ResultType(operand.dtype),
+                        .operands = {operand.node},
+                        .constant = *call.evaluate(op, op.ComputeType(operand.dtype), {zero})}));
 }
 
 }  // namespace lanewise::expr

@@ -24,7 +24,7 @@ struct alignas(8) Element : std::array<std::byte, 16> {};
 struct Node {
   enum class Kind : uint8_t {
     kInput,         // `integers` is its position among the inputs.
-    kConstant,      // `constant`.
+    kConstant,      // `constant`. An operand only lends it a shape.
     kIndex,         // 0, 1, 2, ... in int64; `integers` is the length.
     kCast,          // A direct conversion.
     kBitcast,       // The same bytes as another dtype.
@@ -62,6 +62,8 @@ struct Node {
   Element constant = {};
   Reduction reduction;
   size_t rank = 0;
+  // Whether computing it or anything that it is made from can fail for some elements.
+  bool can_fault = false;
   // For errors: where the call and each of its operands are in the text.
   Span head;
   absl::InlinedVector<Span, 3> operand_spans;

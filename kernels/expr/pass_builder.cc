@@ -52,7 +52,10 @@ class PassBuilder {
     friend auto operator<=>(const Link&, const Link&) = default;
   };
 
-  bool IsLeaf(NodeId id) const { return homes_[id] != kNoSlot || nodes_[id].operands.empty(); }
+  bool IsLeaf(NodeId id) const {
+    const Node& node = nodes_[id];
+    return homes_[id] != kNoSlot || node.operands.empty() || node.kind == Node::Kind::kConstant;
+  }
 
   absl::InlinedVector<Use, 3> OperandsOf(Use use) {
     if (IsLeaf(use.node)) return {};

@@ -19,9 +19,9 @@ absl::Status BroadcastError(const Source& source, const Node& node, const NodeSh
   for (size_t i = node.operands.size() - node.BroadcastOperands().size(); i < node.operands.size();
        ++i) {
     const Shape& shape = shapes[node.operands[i]];
-    if (!shape.empty()) {
-      operands.push_back(source.Quote(node.operand_spans[i]) + " of shape " + ShapeText(shape));
-    }
+    if (shape.empty()) continue;
+    std::string text = source.Quote(node.operand_spans[i]) + " of shape " + ShapeText(shape);
+    if (std::ranges::count(operands, text) == 0) operands.push_back(std::move(text));
   }
   return source.Error(node.head, "cannot broadcast ", absl::StrJoin(operands, " with "));
 }

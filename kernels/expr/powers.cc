@@ -3,7 +3,9 @@
 #include <cmath>
 
 #include "absl/status/status_macros.h"
+#include "kernels/expr/apply.h"
 #include "kernels/expr/resolve.h"
+#include "kernels/ops/table.h"
 
 namespace lanewise::expr {
 namespace {
@@ -40,6 +42,23 @@ std::optional<absl::StatusOr<Value>> SimplePower(const Call& call, DType common,
   const double power = AsComplex(exponent.number).real();
   if (power != 2 && power != 3 && power != -1 && power != 0.5) return std::nullopt;
   return RoundedPowerOf(call, common, base.node, power);
+}
+
+std::optional<absl::StatusOr<Value>> LdexpInTwoSteps(const Call& call, const ops::Op& op,
+                                                     DType common, const Value& x,
+                                                     const Value& exponent) {
+  // The row itself is quick for whole exponents, and for real ones of a complex x.
+  if (!x.IsTensor() || !exponent.IsTensor() || CategoryOf(exponent.dtype) != CategoryOf(common)) {
+    return std::nullopt;
+  }
+  Graph& graph = call.graph;
+  // It also binds a scalar, or each element of a column.
+  const size_t rank = graph[exponent.node].rank;
+  if (rank == 0 || rank >= graph[x.node].rank) return std::nullopt;
+  const Value widened = Value::Tensor(graph, graph.Cast(exponent.node, ComputeTypeOf(common)));
+  ABSL_ASSIGN_OR_RETURN(Value power, CallOp(call, "exp2", {{widened}}));
+  power.span = exponent.span;
+  return Apply(call, ops::AllOps()[ops::IndexOf(op) + 1], common, {x, exponent, power});
 }
 
 }  // namespace lanewise::expr

@@ -131,6 +131,11 @@ absl::StatusOr<Value> ApplyRows(const Call& call, const ops::Op& op, DType commo
   if (ops::CallNameOf(op) == "pow") {
     if (auto power = SimplePower(call, common, operands[0], operands[1])) return *std::move(power);
   }
+  if (ops::CallNameOf(op) == "ldexp") {
+    if (auto product = LdexpInTwoSteps(call, op, common, operands[0], operands[1])) {
+      return *std::move(product);
+    }
+  }
   if (op.operands[1] == ops::kPerChannel && RankOf(call, operands[0]) > 2 &&
       RankOf(call, operands[1]) == 1) {
     return ApplyPerChannel(call, op, common, operands);

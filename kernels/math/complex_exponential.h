@@ -37,13 +37,30 @@ Complex<V> ComplexPow(Complex<V> z, Complex<V> w) {
   return Select(whole, product, ComplexExp(ComplexMultiply(w, ComplexLog(z))));
 }
 
-// z 2^w.
-template <class V>
-auto ComplexTimesExp2(Complex<V> w) {
-  const Scaled<V> size = WideExp2(w.re);
+// z 2^w as a product with power = 2^w, of which a real one acts on each part alone. Where the power
+// or the product is near the ends of the range, it is `otherwise()`.
+template <class V, class Function>
+Complex<V> ProductWithExp2(Complex<V> z, Complex<V> w, Complex<V> power, Function otherwise) {
+  constexpr int kInRange = 100;
   const auto turns = w.im != 0;
-  const Complex<V> turn = Any(turns) ? CisOfExp2(w.im) : Complex<V>{1, 0};
-  return [=](Complex<V> z) {
+  Complex<V> product = z * power.re;
+  const Complex<V> turned = {Fma(-z.im, power.im, product.re), Fma(z.re, power.im, product.im)};
+  product = Select(turns, turned, product);
+  const auto in_range = (Magnitude(w.re) <= kInRange) & IsFinite(product.re + product.im);
+  if (!Any(!in_range)) [[likely]]
+    return product;
+  return Select(in_range, product, otherwise());
+}
+
+// 2^w as a size, which may be out of range, and a point on the unit circle.
+template <class V>
+struct PolarExp2 {
+  explicit PolarExp2(Complex<V> w)
+      : turns(w.im != 0),
+        size(WideExp2(w.re)),
+        turn(Any(turns) ? CisOfExp2(w.im) : Complex<V>{1, 0}) {}
+
+  Complex<V> Scale(Complex<V> z) const {
     Scaled<V> factor = size;
     if (Any(turns)) {
       const auto [mantissa, exponent] = Normalize(z);
@@ -51,11 +68,30 @@ auto ComplexTimesExp2(Complex<V> w) {
       factor.exponent = Select(turns, size.exponent + exponent, size.exponent);
     }
     return Times(z, factor);
-  };
+  }
+
+  MaskOf<V> turns;
+  Scaled<V> size;
+  Complex<V> turn;
+};
+
+// z 2^w.
+template <class V>
+auto ComplexTimesExp2(Complex<V> w) {
+  const PolarExp2<V> polar(w);
+  const V size = polar.size.mantissa * PowerOfTwo(polar.size.exponent);
+  const Complex<V> power = {Select(polar.turns, polar.turn.re * size, size), polar.turn.im * size};
+  return [=](Complex<V> z) { return ProductWithExp2(z, w, power, [&] { return polar.Scale(z); }); };
 }
 template <class V>
 Complex<V> ComplexTimesExp2(Complex<V> z, Complex<V> w) {
   return ComplexTimesExp2(w)(z);
+}
+
+// The same bits, given power = ComplexExp2(w).
+template <class V>
+Complex<V> ComplexTimesGivenExp2(Complex<V> z, Complex<V> w, Complex<V> power) {
+  return ProductWithExp2(z, w, power, [&] { return PolarExp2<V>(w).Scale(z); });
 }
 
 // a + log(1 + exp(b - a)), where a has the larger real part.

@@ -52,7 +52,8 @@ TEST(Nvrtc, CompilesEveryLayoutForTheOldestArchitecture) {
   for (const char* expression :
        {"x + k", "transpose(x, 0, 1) * s + 1j", "bitcast(x, int32) // k", "-k",
         "take(x + 1, k, mask=k > 0)", "interleave(k, arange(64))", "mean(exp(x), -1)", "sum(x * s)",
-        "any(k)", "k // 3, to(k, uint16) % 3"}) {
+        "any(k)", "isreal(x)", "imag(to(x, float16)) + 1", "sum(isfinite(k))", "ldexp(x, k * 0.5)",
+        "ldexp(to(x, float16), to(k, float16))", "ldexp(x, k * s)", "k // 3, to(k, uint16) % 3"}) {
     for (std::string& source : SourcesOf(expression, inputs)) sources.push_back(std::move(source));
   }
   sources.push_back(cuda::LookupSource());

@@ -11,11 +11,9 @@
 
 namespace lanewise::test {
 
-// Whether the row is a formula that a call names, rather than a builtin or a second result.
+// Whether the row is a formula that a call names, rather than a builtin or a second result or step.
 inline bool IsCallable(const ops::Op& op) {
-  const size_t index = ops::IndexOf(op);
-  return op.builtin == ops::Builtin::kNone &&
-         (index == 0 || !ops::AllOps()[index - 1].has_second_result);
+  return op.builtin == ops::Builtin::kNone && !op.forms[0].empty();
 }
 
 // Such as "add(a, b, alpha=c)". `operands` has a text for each of the row's.

@@ -42,6 +42,13 @@ Value TimesExp2Of(Z z, Z w) {
   return IsFinite(z) && IsFinite(w) ? UnlessSwamped(z * Exp2Of(w), 0.05) : kUnspecified;
 }
 
+// After a product that overflows it does without the power, which here is any number.
+Value TimesGivenExp2Of(Z z, Z w, Z power) {
+  if (!(Abs(w.re) <= 100)) return TimesExp2Of(z, w);
+  const Complex product = z * (w.im == 0 ? Complex{power.re, 0} : power);
+  return IsFinite(product) && Modulus(product) < 1e38 ? Value(product) : kUnspecified;
+}
+
 Real PowMagnification(Z z, Z w) { return 1 + Modulus(w) * (1 + Modulus(LogOf(z))); }
 
 Value PowOf(Z z, Z w) {
@@ -109,6 +116,10 @@ const Rows kRows = {
      .cases = {{1, 1, 2, 0}, {0.6, -0.8, 63, 0}, {3, 4, -5, 0}, {1, 1e-3, 64, 0}, {-8, 0, 0.5, 0}}},
     {.formula = "ComplexTimesExp2",
      .complex = TimesExp2Of,
+     .checks_sign_of_zero = false,
+     .ranges = kExpRanges},
+    {.formula = "ComplexTimesGivenExp2",
+     .complex = TimesGivenExp2Of,
      .checks_sign_of_zero = false,
      .ranges = kExpRanges},
     {.formula = "ComplexLogAddExp",

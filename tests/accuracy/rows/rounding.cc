@@ -61,6 +61,11 @@ const Rows kRows = {
      .bound = [](const Real& /*x*/, const Real& y) { return Real(IsInteger(y) ? 0.5 : 3); },
      .ranges = {{-300, 300}, {-2200, 2200}},
      .cases = {{3, -150}, {0x1.8p-140, 260}, {3, -1075}, {0x1.8p-1070, 2090}, {0x1p127, -276}}},
+    {.formula = "TimesGivenExp2",
+     .real = [](const Real& x, const Real& y,
+                const Real& power) { return Abs(y) <= 100 ? x * power : TimesExp2(x, y); },
+     .points = {100},
+     .ranges = {{-300, 300}, {-2200, 2200}}},
 };
 
 }  // namespace
