@@ -101,11 +101,13 @@ LANEWISE_OUTLINED V BetaTail(V a, V b, V x, bool upper) {
   const auto at_one = (b == 0) | IsInf(a);
   const auto defined = (a >= 0) & (b >= 0) & (x >= 0) & (x <= 1) & !(at_zero & at_one);
   const auto inside = defined & !(at_zero | at_one) & (x > 0) & (x < 1);
+  const V edge = Select((x == 1) | (at_zero & (x > 0)), V(1), 0);
+  const V outside = Select(defined, upper ? 1 - edge : edge, Nan<V>());
+  if (!Any(inside)) return outside;
   const auto wide_inside = MaskOf<Rebind<double, V>>(inside);
   const V y = Cast<ScalarOf<V>>(
       BetaTailInside<kBits>(Cast<double>(a), Cast<double>(b), Cast<double>(x), upper, wide_inside));
-  const V edge = Select((x == 1) | (at_zero & (x > 0)), V(1), 0);
-  return Select(inside, y, Select(defined, upper ? 1 - edge : edge, Nan<V>()));
+  return Select(inside, y, outside);
 }
 
 template <FloatLanes V>
