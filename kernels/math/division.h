@@ -33,31 +33,23 @@ Division<V> DivideFlooring(V a, V b) {
   return {Select(rounded_up, quotient - 1, quotient), Select(rounded_up, remainder + b, remainder)};
 }
 
-// Whether a whole number exceeds a / b, by the sign of the exact residual.
+// The floor of whole + residual / b, rounded once, where b >= 0 and `whole` is the floor of that
+// sum's nearest float. It is `whole` unless it is a step below: by 1, or among sparser floats by
+// half their spacing, where the subtraction breaks the tie.
 template <FloatLanes V>
-MaskOf<V> Overshoots(V whole, V a, V b) {
-  return XorSign(Fma(-whole, b, a), b) < 0;
-}
-
-// The floor of a / b where that is at most 2^precision. The rounded quotient's floor is then at
-// most one too large.
-template <FloatLanes V>
-V FloorOfSmallQuotient(V a, V b) {
-  const V guess = Floor(a / b);
-  return Select(Overshoots(guess, a, b), guess - 1, guess);
+V CorrectedFloor(V whole, V residual, V b) {
+  const V step = Max(Binade(whole) * (LimitsOf<V>::kEpsilon / 2), 1);
+  return Select(Fma(step - 1, b, residual) < 0, whole - step, whole);
 }
 
 // The floor of a / b, rounded once. The rounded quotient's floor is that, unless it overshoots.
 template <FloatLanes V>
 V FloorOfQuotient(V a, V b) {
   const V nearest = Floor(a / b);
-  if (!Any(Overshoots(nearest, a, b))) [[likely]]
+  const V residual = XorSign(Fma(-nearest, b, a), b);
+  if (!Any(residual < 0)) [[likely]]
     return nearest;
-  const V guess = FloorOfSmallQuotient(a, b);
-  const auto large = Magnitude(guess) >= 2 / LimitsOf<V>::kEpsilon;
-  if (!Any(large)) return guess;
-  return Select(large & IsFinite(guess), nearest + FloorOfSmallQuotient(Fma(-nearest, b, a), b),
-                guess);
+  return CorrectedFloor(nearest, residual, Magnitude(b));
 }
 
 // a mod b for a, b >= 0 and a quotient of at most 2^precision.
@@ -87,10 +79,10 @@ template <Lanes V>
 auto TruncatedQuotient(V a, V b) {
   if constexpr (FloatLanes<V>) {
     const V nearest = Trunc(a / b);
-    if (!Any(XorSign(Fma(-nearest, b, a), a) < 0)) [[likely]] {
+    const V residual = XorSign(Fma(-nearest, b, a), a);
+    if (!Any(residual < 0)) [[likely]]
       return nearest;
-    }
-    return XorSign(XorSign(FloorOfQuotient(Magnitude(a), Magnitude(b)), a), b);
+    return CopySign(CorrectedFloor(Magnitude(nearest), residual, Magnitude(b)), nearest);
   } else {
     return Checked{DivideTruncating(a, b).quotient, b == 0};
   }
