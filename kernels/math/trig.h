@@ -53,10 +53,9 @@ V Tan(V x) {
   const V square = r.hi * r.hi;
   const auto [hi, lo] =
       FastTwoSum(r.hi, Fma(square, Fma(r.hi, fitted::TanTail(square), r.lo), r.lo));
-  const V inverse = 1 / hi;
-  const V cotangent = Fma(inverse, Fma(-inverse, lo, Fma(-inverse, hi, 1)), inverse);
-  const V ratio = Select((quadrant & 1) == 0, hi, cotangent);
-  return XorSign(XorSign(ratio, SignFromBit(quadrant, 0)), x);
+  const V guess = -1 / hi;
+  const V refined = Fma(guess, Fma(guess, lo, Fma(guess, hi, 1)), guess);
+  return XorSign(Select((quadrant & 1) == 0, hi, refined), x);
 }
 
 }  // namespace lanewise::math
