@@ -6,6 +6,7 @@
 #include "kernels/math/exp.h"
 #include "kernels/math/fitted/airy.h"
 #include "kernels/math/moderate.h"
+#include "kernels/math/shortcut.h"
 #include "kernels/math/wave.h"
 
 namespace lanewise::math {
@@ -14,6 +15,8 @@ namespace lanewise::math {
 inline constexpr double kAiryLimit = 0x1p32;
 // Up to this |x|, two words of float32 give it to 2^-27.
 inline constexpr double kAiryFloatLimit = 0x1p12;
+// Beyond this x, Ai rounds to 0 in either precision.
+inline constexpr double kAiryVanishes = 128;
 
 // The powers of t = |x| in [1, kAiryLimit] that both sides need.
 template <FloatLanes V>
@@ -75,6 +78,7 @@ V OscillatingAiry(V x, const AiryArgument<V>& t) {
 template <FloatLanes V>
 V AiryAi(V x) {
   const auto far = [&] {
+    if (AllOfSeveral<V>(x > kAiryVanishes)) return V(0);
     const AiryArgument<V> t(Min(kAiryLimit, Magnitude(x)));
     return Piecewise(x < 0, [&] { return OscillatingAiry(x, t); }, [&] { return FallingAiry(t); });
   };

@@ -8,6 +8,7 @@
 #include "kernels/math/fitted/bessel_jy.h"
 #include "kernels/math/log.h"
 #include "kernels/math/moderate.h"
+#include "kernels/math/shortcut.h"
 #include "kernels/math/trig.h"
 #include "kernels/math/wave.h"
 
@@ -50,15 +51,17 @@ V J1(V x) {
 
 template <FloatLanes V>
 V Y0(V x) {
-  return Piecewise(
-      x < fitted::kJySeriesBelow<V>,
-      [&] { return Fma(Log(x), fitted::Y0Factor(x * x), fitted::Y0Rest(x * x)); },
-      [&] { return BesselWave<0>(x, -0.25); });
+  const auto near = [&] {
+    if (AllOfSeveral<V>(x < 0)) return Nan<V>();
+    return Fma(Log(x), fitted::Y0Factor(x * x), fitted::Y0Rest(x * x));
+  };
+  return Piecewise(x < fitted::kJySeriesBelow<V>, near, [&] { return BesselWave<0>(x, -0.25); });
 }
 
 template <FloatLanes V>
 V Y1(V x) {
   const auto near = [&] {
+    if (AllOfSeveral<V>(x < 0)) return Nan<V>();
     return PoleAndLogTerms(x, -2 * fitted::kInversePi<V>, Log(x), fitted::Y1Factor(x * x),
                            fitted::Y1Rest(x * x));
   };

@@ -8,11 +8,13 @@
 #include "kernels/math/exp.h"
 #include "kernels/math/fitted/bessel_k.h"
 #include "kernels/math/log.h"
+#include "kernels/math/shortcut.h"
 
 namespace lanewise::math {
 
 template <int kOrder, FloatLanes V>
 V KNearZero(V x) {
+  if (AllOfSeveral<V>(x < 0)) return Nan<V>();
   if constexpr (kOrder == 0) {
     return Fma(Log(x), fitted::K0Factor(x * x), fitted::K0Rest(x * x));
   } else {

@@ -1,6 +1,7 @@
 // Exponential linear units: a line for x > 0, and a multiple of expm1 below.
 #pragma once
 
+#include "kernels/math/shortcut.h"
 #include "kernels/math/values.h"
 #include "kernels/math/wide_exp.h"
 
@@ -18,6 +19,7 @@ V Expm1OfModerate(V x) {
 
 template <FloatLanes V>
 V Elu(V x, V alpha) {
+  if (AllOfSeveral<V>(x >= 0)) return x;
   return Select(x >= 0, x, alpha * Expm1OfModerate(x));
 }
 
@@ -26,6 +28,7 @@ template <FloatLanes V>
 V Selu(V x) {
   constexpr double kScale = 1.0507009873554804934;
   constexpr double kScaleTimesAlpha = 1.7580993408473768599;
+  if (AllOfSeveral<V>(x >= 0)) return kScale * x;
   return Select(x >= 0, kScale * x, kScaleTimesAlpha * Expm1OfModerate(x));
 }
 
@@ -42,6 +45,7 @@ V GrowingCelu(V x, V alpha, V q) {
 // Where the quotient is tiny, and so may have underflowed, the function is x.
 template <FloatLanes V>
 auto Celu(V x, V alpha) {
+  if (AllOfSeveral<V>(x >= 0)) return Checked{x, alpha == 0};
   const V q = x / alpha;
   const auto linear = (x >= 0) | (Magnitude(q) < LimitsOf<V>::kEpsilon / 4);
   V curve = alpha * Expm1OfModerate(q);

@@ -5,6 +5,7 @@
 #include "kernels/math/fitted/gamma_function.h"
 #include "kernels/math/log_beta.h"
 #include "kernels/math/log_gamma.h"
+#include "kernels/math/shortcut.h"
 
 namespace lanewise::math {
 
@@ -30,6 +31,7 @@ V SignedSinPiOverPi(V x) {
 // gamma(x) = pi / (sin(pi x) gamma(1 - x)); the poles there are NaN.
 template <FloatLanes V>
 V Gamma(V x) {
+  if (AllOfSeveral<V>(x > kGammaLimit)) return Infinity<V>();
   const V z = Min(kGammaLimit, Magnitude(x));
   const auto small = z < 1;
   const V slope = fitted::ReciprocalGammaSlope(z);

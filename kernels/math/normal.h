@@ -4,6 +4,7 @@
 #include "kernels/math/fitted/error_function.h"
 #include "kernels/math/log.h"
 #include "kernels/math/normal_tail.h"
+#include "kernels/math/shortcut.h"
 
 namespace lanewise::math {
 
@@ -84,6 +85,7 @@ V Erfcinv(V y) {
 template <FloatLanes V>
 V Ndtri(V p) {
   constexpr ScalarOf<V> kRise = fitted::kSqrtTwoLessOne<V>;
+  if (AllOfSeveral<V>(Magnitude(p - 0.5) > 0.5)) return Nan<V>();
   const InverseErfc<V> inverse(p + p);
   const V lead = 0 - inverse.lead;  // The median is +0.
   return Fma(lead, inverse.excess + Fma(inverse.excess, kRise, kRise), lead);

@@ -5,6 +5,7 @@
 #include "kernels/math/gamma_function.h"
 #include "kernels/math/outlined.h"
 #include "kernels/math/polygamma.h"
+#include "kernels/math/shortcut.h"
 
 namespace lanewise::math {
 
@@ -62,6 +63,7 @@ V ReflectHurwitz(V s, V q, V mirrored) {
 // negative base has no real power.
 template <FloatLanes V>
 V Zeta(V s, V q) {
+  if (AllOfSeveral<V>(s < 1)) return Nan<V>();
   V y = HurwitzOfPositive(s, Select(q < 0, 1 - q, q));
   if (Any(q < 0)) y = Select(q < 0, Select(Rint(s) == s, ReflectHurwitz(s, q, y), Nan<V>()), y);
   const auto infinite = (s == 1) | ((q <= 0) & (Rint(q) == q));
