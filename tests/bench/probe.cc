@@ -119,7 +119,8 @@ const char* lanewise_name(const Backend* backend) { return backend->info().name.
 const char* lanewise_prepare(Backend* backend, const char* expression, const View* inputs,
                              int count, int copy, Job** job, double* seconds) {
   const Clock::time_point start = Clock::now();
-  const absl::Status status = Prepare(*backend, expression, absl::MakeConstSpan(inputs, count), copy != 0, job);
+  const absl::Status status =
+      Prepare(*backend, expression, absl::MakeConstSpan(inputs, count), copy != 0, job);
   *seconds = SecondsSince(start);
   return Report(status);
 }
