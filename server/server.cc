@@ -71,6 +71,7 @@ absl::Status Server::AddServices() {
   services_.push_back(MakeTensorService(engine_, streams_));
   ABSL_ASSIGN_OR_RETURN(services_.emplace_back(), MakeInferenceService(engine_, options_.models));
   std::vector<std::string> names;
+  names.reserve(services_.size());
   for (const std::unique_ptr<RawService>& service : services_) names.push_back(service->name());
   auto health = std::make_unique<HealthService>(engine_, names, 2 * options_.max_connections);
   health_service_ = health.get();

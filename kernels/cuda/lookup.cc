@@ -78,7 +78,8 @@ absl::Status Lookup::Enqueue(const Kernel& kernel, const expr::PassPlan& planned
 
   std::array addresses = {scratch.data(), slots[in].data(), slots[out].data()};
   int64_t count = planned.elements;
-  std::array<void*, 4> arguments = {addresses.data(), &addresses[1], &addresses[2], &count};
+  const auto address = [&](size_t i) { return static_cast<void*>(&addresses[i]); };
+  std::array<void*, 4> arguments = {address(0), address(1), address(2), &count};
   return Check(cudaLaunchKernel(function_.handle, dim3(blocks_), dim3(device::kLookupThreads),
                                 arguments.data(), kTableBytes, cudaStreamPerThread));
 }
