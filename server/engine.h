@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/base/memory_budget.h"
+#include "kernels/base/thread_pool.h"
 #include "kernels/expr/compiler.h"
 #include "server/access/tokens.h"
 #include "server/gate.h"
@@ -23,6 +24,8 @@ struct Engine {
   const Placement& placement;
   Watchdog& watchdog;
   Metrics& metrics;
+  // Takes in large unary messages, which would keep gRPC's few threads from all other calls.
+  ThreadPool& intake;
 };
 
 }  // namespace lanewise::server

@@ -43,8 +43,9 @@ Server::Server(Options options, const Limits& limits, Address address,
       watchdog_(options_.read_timeout),
       placement_(std::move(placement)),
       health_(*placement_),
-      engine_{limits_, health_,     access_->tokens(), gate_,   compiler_,
-              memory_, *placement_, watchdog_,         metrics_},
+      intake_("lanewise-intake", AvailableCpus()),
+      engine_{limits_, health_,     access_->tokens(), gate_,    compiler_,
+              memory_, *placement_, watchdog_,         metrics_, intake_},
       streams_(engine_, options_.stream_timeout),
       guard_(engine_, streams_) {}
 

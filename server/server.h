@@ -53,6 +53,7 @@ class Server {
   Metrics metrics_;
   const std::unique_ptr<Placement> placement_;
   Health health_;
+  ThreadPool intake_;
   const Engine engine_;
   Streams streams_;
   MemoryGuard guard_;

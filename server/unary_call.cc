@@ -29,6 +29,11 @@ void UnaryCall::OnReadDone(bool ok) {
   Gate::Slot slot = engine().gate.EndRead(*this, ok ? request_.Length() : SIZE_MAX);
   if (slot == nullptr) return;
   engine().metrics.received_bytes += request_.Length();
+  constexpr size_t kLargeMessage = 2 << 20;
+  if (ok && request_.Length() > kLargeMessage) {
+    return engine().intake.Post(
+        [this, slot = std::move(slot)]() mutable { Handle(request_, std::move(slot)); });
+  }
   if (ok) return Handle(request_, std::move(slot));
   Fail(context().IsCancelled() ? absl::CancelledError("the request was cancelled")
                                : absl::InvalidArgumentError("the call has no request"));

@@ -70,8 +70,9 @@ class Rig {
   std::vector<Launch> launches_;
   const server::Placement placement_;
   const server::Health health_{placement_};
-  const server::Engine engine_{limits_, health_,    tokens_,   gate_,   compiler_,
-                               memory_, placement_, watchdog_, metrics_};
+  ThreadPool intake_{"unused", 0};
+  const server::Engine engine_{limits_, health_,    tokens_,   gate_,    compiler_,
+                               memory_, placement_, watchdog_, metrics_, intake_};
 };
 
 }  // namespace lanewise::fuzz
