@@ -53,14 +53,17 @@ class OfOperands {
   OfOperands() = default;
   template <class Function>
   OfOperands(Function function)  // NOLINT(google-explicit-constructor)
-      : call_([=](DType dtype, const Argument* next) { return Apply(function, dtype, next); }) {}
+      : call_([function = std::move(function)](DType dtype, const Argument* next) {
+          return Apply(function, dtype, next);
+        }) {}
 
   explicit operator bool() const { return call_ != nullptr; }
   Result operator()(DType dtype, const Argument* operands) const { return call_(dtype, operands); }
 
  private:
   template <class Function, class... Taken>
-  static Result Apply(Function function, DType dtype, const Argument* next, const Taken&... taken) {
+  static Result Apply(const Function& function, DType dtype, const Argument* next,
+                      const Taken&... taken) {
     static_assert(sizeof...(Taken) <= ops::kMaxOperands, "its parameters have the wrong type");
     if constexpr (std::is_invocable_v<Function, Taken..., Argument>) {
       return function(taken..., *next);

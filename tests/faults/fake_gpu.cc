@@ -13,7 +13,8 @@ namespace {
 
 // The same memory, said to be elsewhere.
 Buffer At(Location::Kind kind, const Buffer& buffer, std::shared_ptr<void> also_keep = nullptr) {
-  const auto owner = std::make_shared<std::pair<Buffer, std::shared_ptr<void>>>(buffer, also_keep);
+  const auto owner =
+      std::make_shared<std::pair<Buffer, std::shared_ptr<void>>>(buffer, std::move(also_keep));
   return {{owner, buffer.data()}, buffer.size(), {kind}};
 }
 

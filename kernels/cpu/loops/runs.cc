@@ -45,6 +45,11 @@ void CopyRunOf(const std::byte* corner, const Block& block, std::byte* destinati
   const T* in = reinterpret_cast<const T*>(corner);
   T* out = reinterpret_cast<T*>(destination);
   const auto [rows, columns, row_stride, stride] = block;
+  if constexpr (sizeof(T) == 1) {
+    // memset need not read the lines that it overwrites.
+    if (stride == 0 && rows == 1 && columns >= 4096)
+      return void(__builtin_memset(out, *in, columns));
+  }
   if (stride == 0 && columns * sizeof(T) >= 64) return FillRows(in, block, out);
   if (stride == 0 && row_stride == 1) {
     if (columns == 2) return CopyRows(in, rows, Known<2>(), Known<1>(), Known<0>(), out);
