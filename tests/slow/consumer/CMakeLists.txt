@@ -7,7 +7,7 @@ if(LANEWISE_URL)
   FetchContent_Declare(lanewise GIT_REPOSITORY ${LANEWISE_URL} GIT_TAG main)
   FetchContent_MakeAvailable(lanewise)
 else()
-  find_package(lanewise 0.1 CONFIG REQUIRED)
+  find_package(lanewise 0.2 CONFIG REQUIRED)
 endif()
 
 add_executable(consumer evaluate.cc)
