@@ -91,7 +91,7 @@ def _setting(row: Row) -> str:
     if row["suite"] == "ops" and row["device"] == "cuda":
         return f"Every op, {row['dtype']}"
     if row["suite"] == "ops":
-        return f"Every op and dtype: {int(row['elements']):,} elements, {row['target']}"
+        return f"Every op and dtype, length {int(row['elements']):,}, {row['target']}"
     if row["suite"] in ("arguments", "operands"):
         return f"{row['suite'].capitalize()}: {row['variant']}"
     return "Views, conversions and reductions"
