@@ -17,7 +17,7 @@ from typing import Any
 
 import grpc
 import numpy as np
-from harness import Server, load_wire
+from harness import load_wire, serving
 from numpy.typing import NDArray
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[3] / "client" / "python"))
@@ -180,8 +180,7 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     args = parse_arguments()
     with contextlib.ExitStack() as stack:
-        server = Server([args.bin.resolve() / "lanewise-server", "--device", args.device])
-        stack.callback(server.stop)
+        server = stack.enter_context(serving(args.bin.resolve(), "--device", args.device))
         bench = Bench(args, server.target, stack)
         print("| Load | Plain stub | Package | Ratio |\n|---|---|---|---|")
         for row in bench.rows():
