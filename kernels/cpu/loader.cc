@@ -1,7 +1,6 @@
 #include "kernels/cpu/loader.h"
 
 #include <algorithm>
-#include <cstring>
 #include <functional>
 
 #include "kernels/cpu/move.h"
@@ -22,32 +21,30 @@ Loader::Loader(const Target& target, const expr::PassPlan& planned, size_t load,
       is_dense_(layout_->AccessOver(planned.shape) == Access::kDense),
       window_(dense()) {}
 
-bool Loader::IsUniformOver(const Tile& tile) const {
-  return !variation_.along_rows && (tile.in_one_row || !variation_.between_rows);
-}
-
-const std::byte* Loader::Element(int64_t index, std::byte* room) const {
-  const int64_t offset = layout_->OffsetAt(planned_->shape, index);
-  if (buffer_ != nullptr) return buffer_ + offset * size_;
-  std::memcpy(room, &offset, sizeof(offset));
-  return room;
-}
-
-const std::byte* Loader::InPlace(const Tile& tile) const {
-  if (buffer_ == nullptr || !tile.IsWhole()) return nullptr;
-  if (window_ != nullptr) return window_ + (tile.first - window_first_) * size_;
-  if (!tile.in_one_row || layout_->strides.back() != 1) return nullptr;
+const std::byte* Loader::InRow(const Tile& tile) const {
+  if (buffer_ == nullptr || layout_->strides.back() != 1 ||
+      tile.column + tile.count > planned_->shape.back()) {
+    return nullptr;
+  }
   return buffer_ + layout_->OffsetAt(planned_->shape, tile.first) * size_;
 }
 
-void Loader::Spread(int64_t row, int64_t rows, std::byte* out) const {
-  const int64_t stride = layout_->strides[0];
-  copy_(buffer_ + (layout_->offset + row * stride) * size_, {rows, kTileLanes, stride, 0}, out);
+void Loader::Copy(int64_t first, int64_t count, std::byte* out) const {
+  Copy(planned_->shape, *layout_, first, count, out);
 }
 
-void Loader::Copy(int64_t first, int64_t count, std::byte* out) const {
-  if (buffer_ == nullptr) return GatherOffsets(planned_->shape, *layout_, first, count, out);
-  Gather(copy_, size_, buffer_, planned_->shape, *layout_, first, count, out);
+void Loader::CopyColumn(int64_t row, int64_t count, std::byte* out) const {
+  Shape shape = planned_->shape;
+  Layout layout = *layout_;
+  shape.pop_back();
+  layout.strides.pop_back();
+  Copy(shape, layout, row, count, out);
+}
+
+void Loader::Copy(const Shape& shape, const Layout& layout, int64_t first, int64_t count,
+                  std::byte* out) const {
+  if (buffer_ == nullptr) return GatherOffsets(shape, layout, first, count, out);
+  Gather(copy_, size_, buffer_, shape, layout, first, count, out);
 }
 
 }  // namespace lanewise::cpu

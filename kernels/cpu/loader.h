@@ -18,10 +18,11 @@ struct Tile {
   // Otherwise loops reach beyond it, so loads and stores go through registers.
   bool IsWhole() const { return count == padded; }
 
-  int64_t first;  // A row-major index.
+  int64_t first;  // A row-major index, which is at `row` and `column`.
   int64_t count;
-  int64_t padded;  // `count` rounded up to kMaxLanes.
-  bool in_one_row;
+  int64_t padded;  // The count that loops are given.
+  int64_t row;
+  int64_t column;
 };
 
 // Along which dimensions of a pass's shape a value changes.
@@ -33,30 +34,26 @@ struct Variation {
   bool between_rows = false;
 };
 
-// A tile's elements are all the same, or lie side by side somewhere, or have to be copied.
+// A tile's elements lie side by side somewhere, or have to be copied.
 class Loader {
  public:
   Loader(const Target& target, const expr::PassPlan& planned, size_t load,
          absl::Span<const Buffer> slots);
 
   Variation variation() const { return variation_; }
-  bool IsUniformOver(const Tile& tile) const;
-
-  // Whether each row is one element of a buffer.
-  bool IsColumn() const { return buffer_ != nullptr && !variation_.along_rows; }
-  // For a column of a matrix: writes kTileLanes of the element of each row from `row` on.
-  void Spread(int64_t row, int64_t rows, std::byte* out) const;
 
   // The buffer, if the elements are its own in their order; otherwise null.
   const std::byte* dense() const { return is_dense_ ? buffer_ : nullptr; }
 
-  // The element at an index: in place, or else in `room`.
-  const std::byte* Element(int64_t index, std::byte* room) const;
-
   // Null unless the elements lie side by side.
-  const std::byte* InPlace(const Tile& tile) const;
+  const std::byte* InPlace(const Tile& tile) const {
+    return window_ != nullptr ? window_ + (tile.first - window_first_) * size_ : InRow(tile);
+  }
 
   void Copy(int64_t first, int64_t count, std::byte* out) const;
+
+  // For a load that changes only between rows: the element of each of `count` from `row` on.
+  void CopyColumn(int64_t row, int64_t count, std::byte* out) const;
 
   // Has InPlace find them in `elements`, which start at index `first`, until further notice.
   void Redirect(const std::byte* elements, int64_t first) {
@@ -65,6 +62,10 @@ class Loader {
   }
 
  private:
+  const std::byte* InRow(const Tile& tile) const;
+  void Copy(const Shape& shape, const Layout& layout, int64_t first, int64_t count,
+            std::byte* out) const;
+
   const expr::PassPlan* planned_;
   const Layout* layout_;
   const std::byte* buffer_;  // Null for an index.

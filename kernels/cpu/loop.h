@@ -1,8 +1,10 @@
 // The precompiled loops that CPU programs are made of.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
 
 #include "kernels/tensor/dtype.h"
 
@@ -11,9 +13,14 @@ namespace lanewise::cpu {
 // Every loop's width divides this.
 inline constexpr size_t kMaxLanes = 64;
 
+// No loop takes more elements of `size` bytes at a time.
+constexpr int64_t UniformLanes(size_t size) {
+  return static_cast<int64_t>(std::min(2 * kMaxLanes / size, kMaxLanes));
+}
+
 struct Operand {
   const std::byte* data = nullptr;
-  // Whether all elements are the same. Then `data` holds just kMaxLanes of them.
+  // Whether all elements are the same. Then `data` holds just UniformLanes of them.
   bool uniform = false;
   // Read only by OpLoops::with_halves.
   DType dtype = DType::kFloat32;
@@ -21,7 +28,7 @@ struct Operand {
 
 // Applies one formula to `count` elements, rounded up to the loop's width: operands and `out` must
 // reach that far. Returns whether the formula found a fault.
-using Loop = bool (*)(const Operand* operands, std::byte* out, size_t count);
+using Loop = bool (*)(const Operand* const* operands, std::byte* out, size_t count);
 
 // By IndexOf(dtype); null where there is no loop.
 using LoopRow = std::array<Loop, kDTypeCount>;

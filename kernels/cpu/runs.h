@@ -33,6 +33,15 @@ using Transpose = bool (*)(const std::byte* corner, const Block& block, std::byt
 // Like CopyRuns; null where there is none.
 using Transposes = std::array<Transpose, 5>;
 
+inline constexpr size_t kLineBytes = 64;
+
+// Writes whole cache lines straight to memory, which spares reading them first.
+struct Streamer {
+  void (*copy)(const std::byte* in, size_t bytes, std::byte* out);
+  // Orders those writes before the thread's later ones.
+  void (*flush)();
+};
+
 // Reduces each of `rows` rows of `columns` values to one, in the tree of expr/program.h. `out` may
 // be `in`. It is also working space, with room for all the values and kMaxLanes more.
 using ReduceRows = void (*)(const std::byte* in, int64_t rows, int64_t columns,

@@ -6,10 +6,10 @@
 namespace lanewise::cpu {
 namespace {
 
-constexpr int64_t kLongRow = 1024;
+using Kind = expr::Instruction::Kind;
 
 Loop LoopOf(const Target& target, const expr::Pass& pass, const expr::Instruction& instruction) {
-  using enum expr::Instruction::Kind;
+  using enum Kind;
   if (instruction.kind == kBitcast) return target.CastLoop(instruction.dtype, instruction.dtype);
   if (instruction.kind == kCast) {
     return target.CastLoop(pass.code[instruction.operands[0]].dtype, instruction.dtype);
@@ -27,21 +27,21 @@ void AddStep(const Target& target, const expr::Pass& pass, absl::Span<const Load
              Schedule& schedule) {
   auto& steps = schedule.steps;
   const expr::Instruction& instruction = pass.code[steps.size()];
-  const size_t size = SizeOf(instruction.dtype);
-  Step& step = steps.emplace_back(Step{&instruction, instruction.operands, size,
-                                       target.Copier(size), LoopOf(target, pass, instruction)});
+  Step& step = steps.emplace_back();
+  step.instruction = &instruction;
+  step.operands = instruction.operands;
+  step.size = SizeOf(instruction.dtype);
+  step.copy = target.Copier(step.size);
+  step.loop = LoopOf(target, pass, instruction);
   for (const int operand : instruction.operands) {
     step.variation.along_rows |= steps[operand].variation.along_rows;
     step.variation.between_rows |= steps[operand].variation.between_rows;
   }
-  if (instruction.kind == expr::Instruction::Kind::kLoad) {
-    step.variation = loaders[instruction.index].variation();
-  } else if (instruction.kind == expr::Instruction::Kind::kStore) {
-    step.variation = {true, true};
-    if (pass.stores[instruction.index].step == 1)
-      steps[instruction.operands[0]].store = instruction.index;
-  }
-  if (step.variation.IsInvariant()) step.kept = kTileLanes;
+  if (instruction.kind == Kind::kLoad) step.variation = loaders[instruction.index].variation();
+  if (instruction.kind == Kind::kStore) step.variation = {true, true};
+  if (step.variation.along_rows) return;
+  step.pace = step.variation.between_rows ? Pace::kColumn : Pace::kOnce;
+  if (step.pace == Pace::kOnce) step.kept = UniformLanes(step.size);
 }
 
 // Where the first op of a chain changes less often than the second, it is cheaper apart.
@@ -51,107 +51,161 @@ void JoinChains(const Target& target, Schedule& schedule) {
     if (!chain) continue;
     Step& first = schedule.steps[step.operands[chain->position]];
     if (first.variation != step.variation) continue;
-    first.is_chained = true;
+    first.pace = Pace::kNever;
     step.operands = chain->operands;
     step.loop =
         target.ChainLoop(step.instruction->dtype, chain->first, chain->second, chain->position);
   }
 }
 
-void ChooseTile(const expr::PassPlan& planned, absl::Span<const Loader> loaders,
-                Schedule& schedule) {
-  using enum expr::Instruction::Kind;
-  constexpr size_t kCacheBytes = 16 << 10;  // Half of a small L1 cache.
-  const expr::Pass& pass = *planned.pass;
-  // Dense loads are read in place, and results are written in place.
+bool HasColumns(const Schedule& schedule) {
+  return std::ranges::count(schedule.steps, Pace::kColumn, &Step::pace) > 0;
+}
+
+// Results go straight to their tensors, unless they are to bypass the caches.
+void ChooseTraffic(const expr::PassPlan& planned, absl::Span<const Loader> loaders, bool in_blocks,
+                   Schedule& schedule) {
+  constexpr size_t kNearBytes = 8 << 20;
+  constexpr size_t kFarBytes = 32 << 20;
+  size_t bytes = 0;
+  for (const Step& step : schedule.steps) {
+    const expr::Instruction& instruction = *step.instruction;
+    if (instruction.kind == Kind::kStore ||
+        (instruction.kind == Kind::kLoad && loaders[instruction.index].dense() != nullptr)) {
+      bytes += planned.elements * step.size;
+    }
+  }
+  const bool is_aligned =
+      !schedule.by_rows || planned.shape.size() == 1 || planned.shape.back() % kTileLanes == 0;
+  schedule.prefetches = bytes > kNearBytes && !in_blocks;
+  schedule.streams = bytes > kFarBytes && !in_blocks && is_aligned && planned.reduced_columns == 0;
+  for (const Step& step : schedule.steps) {
+    const expr::Instruction& instruction = *step.instruction;
+    if (instruction.kind == Kind::kStore && !schedule.streams &&
+        planned.pass->stores[instruction.index].step == 1) {
+      schedule.steps[instruction.operands[0]].store = instruction.index;
+    }
+  }
+}
+
+// The tile registers that hold something. Dense loads are read in place, and results are written in
+// place.
+size_t UsedRegisters(const expr::Pass& pass, absl::Span<const Loader> loaders,
+                     const Schedule& schedule) {
   absl::InlinedVector<bool, 16> is_used(pass.tile_registers);
   for (const Step& step : schedule.steps) {
     const expr::Instruction& instruction = *step.instruction;
-    if (!step.RunsForEachTile() || instruction.kind == kStore) continue;
-    const bool in_place =
-        instruction.kind == kLoad ? loaders[instruction.index].dense() != nullptr : step.store >= 0;
+    const bool is_expanded = step.pace == Pace::kColumn && !schedule.by_rows;
+    if ((step.pace != Pace::kTile && !is_expanded) || instruction.kind == Kind::kStore) continue;
+    const bool in_place = instruction.kind == Kind::kLoad
+                              ? loaders[instruction.index].dense() != nullptr
+                              : step.store >= 0 && !is_expanded;
     if (!in_place) is_used[instruction.tile_register] = true;
   }
-  const size_t used = std::ranges::count(is_used, true);
-  const size_t fitting = kCacheBytes / ((used + 1) * pass.widest_element);
+  return std::ranges::count(is_used, true);
+}
+
+// Whether each tile costs a step more than a call: it walks a layout, or prepares a divisor.
+bool SetsUpEachTile(const Step& step, absl::Span<const Loader> loaders, const Schedule& schedule) {
+  const expr::Instruction& instruction = *step.instruction;
+  if (step.pace != Pace::kTile) return false;
+  if (instruction.kind == Kind::kLoad) {
+    return loaders[instruction.index].dense() == nullptr && step.variation.between_rows;
+  }
+  return instruction.op != nullptr && instruction.op->binds_last.Contains(instruction.compute) &&
+         !schedule.steps[step.operands[1]].variation.along_rows;
+}
+
+void ChooseTile(const expr::PassPlan& planned, absl::Span<const Loader> loaders,
+                Schedule& schedule) {
+  constexpr size_t kCacheBytes = 16 << 10;  // Half of a small L1 cache.
+  // Memory and arithmetic overlap only if the processor sees a whole tile's worth of both.
+  constexpr size_t kOverlappingBytes = 1 << 10;
+  const expr::Pass& pass = *planned.pass;
+  const size_t used = UsedRegisters(pass, loaders, schedule);
   // A lone loop has nothing to keep in the cache, and only its short tail goes through registers.
-  const bool is_lone = used == 0 && pass.stores.size() == 1;
-  schedule.register_elements =
-      is_lone ? kTileLanes : static_cast<int64_t>(std::max(std::bit_floor(fitting), 2 * kMaxLanes));
-  schedule.tile_elements = is_lone ? planned.elements : schedule.register_elements;
+  if (used == 0 && pass.stores.size() == 1) {
+    schedule.prefetches = false;
+    schedule.streams = false;
+    schedule.register_elements = kTileLanes;
+    schedule.tile_elements = planned.elements;
+    return;
+  }
+  size_t bytes = kCacheBytes / (used + 1);
+  const auto sets_up = [&](const Step& step) { return SetsUpEachTile(step, loaders, schedule); };
+  if (schedule.prefetches) {
+    bytes =
+        std::min(bytes, kOverlappingBytes * (std::ranges::any_of(schedule.steps, sets_up) ? 4 : 1));
+  }
+  schedule.register_elements = schedule.tile_elements =
+      static_cast<int64_t>(std::max(std::bit_floor(bytes / pass.widest_element), 2 * kMaxLanes));
 }
 
 // A value that is one row over and over is computed once, far enough for a tile from any column.
 void KeepRows(const expr::PassPlan& planned, int64_t elements, Schedule& schedule) {
   constexpr int64_t kMostBytes = 256 << 10;
+  constexpr int64_t kShortRow = 2048;
   const int64_t columns = planned.shape.back();
   const int64_t length = CeilDivide(columns + schedule.register_elements, kTileLanes) * kTileLanes;
   // Long rows can be read in place, so there is less to gain.
-  const int64_t least_uses = columns <= schedule.register_elements ? 2 : 16;
-  if (elements < least_uses * length) return;
+  if (elements < (columns <= kShortRow ? 2 : 16) * length) return;
   const auto repeats = [](const Step& step) {
-    return step.variation.along_rows && !step.variation.between_rows;
+    return step.pace == Pace::kTile && !step.variation.between_rows;
   };
   const auto size = static_cast<int64_t>(planned.pass->widest_element);
   if (std::ranges::count_if(schedule.steps, repeats) * length * size > kMostBytes) return;
   for (Step& step : schedule.steps) {
-    if (repeats(step)) step.kept = length;
+    if (!repeats(step)) continue;
+    step.pace = Pace::kOnce;
+    step.kept = length;
   }
 }
 
-// Within a row, what changes only between rows is computed once.
-bool RowsPay(int64_t columns, absl::Span<const Step> steps) {
-  constexpr int64_t kCostOfARow = 3000;  // In the units of Op::cost.
-  int64_t spared = 0;
-  for (const Step& step : steps) {
-    const ops::Op* op = step.instruction->op;
-    const bool binds = op != nullptr && op->binds_last.Contains(step.instruction->compute);
-    const Variation variation = (binds ? steps[step.operands[1]] : step).variation;
-    if (variation.along_rows || !variation.between_rows) continue;
-    // Loads and conversions cost what it takes to write their values.
-    spared += op != nullptr ? op->cost : static_cast<int64_t>(step.size);
+// Of the columns, only those that tiles read are kept, for as many rows as a tile can touch.
+void KeepColumns(const expr::PassPlan& planned, Schedule& schedule) {
+  for (const Step& step : schedule.steps) {
+    if (step.pace != Pace::kTile) continue;
+    for (const int operand : step.operands) schedule.steps[operand].is_read_by_tiles = true;
   }
-  return columns >= kLongRow || (columns >= 2 * kTileLanes && spared * columns >= kCostOfARow);
-}
-
-int RowLoopOf(const expr::PassPlan& planned, absl::Span<const Loader> loaders,
-              absl::Span<const Step> steps) {
-  using enum expr::Instruction::Kind;
-  const int64_t columns = planned.shape.back();
-  if (planned.shape.size() != 2 || planned.reduced_columns > 0 || columns < 2 * kTileLanes ||
-      columns >= kLongRow) {
-    return -1;
-  }
-  int loop = -1;
-  bool has_column = false;
-  for (const Step& step : steps) {
-    const expr::Instruction& instruction = *step.instruction;
-    if (!step.RunsForEachTile() || instruction.kind == kStore) continue;
-    if (instruction.kind != kLoad) {
-      if (loop >= 0 || step.store < 0 || instruction.CanFault()) return -1;
-      loop = static_cast<int>(&step - steps.data());
-    } else if (loaders[instruction.index].IsColumn()) {
-      has_column = true;
-    } else if (loaders[instruction.index].dense() == nullptr) {
-      return -1;
+  if (!HasColumns(schedule)) return;
+  const int64_t touched = schedule.by_rows ? 1 : schedule.tile_elements / planned.shape.back() + 2;
+  schedule.column_rows = CeilDivide(touched, kTileLanes) * kTileLanes;
+  for (Step& step : schedule.steps) {
+    if (step.pace == Pace::kColumn && step.is_read_by_tiles) {
+      step.kept = schedule.column_rows * schedule.SpreadOf(step);
     }
   }
-  return has_column && planned.pass->stores.size() == 1 ? loop : -1;
+}
+
+// What lies past a row's end must be there to read, and raise no fault.
+bool MayOverreach(absl::Span<const Loader> loaders, const Schedule& schedule) {
+  return std::ranges::none_of(schedule.steps, [&](const Step& step) {
+    const expr::Instruction& instruction = *step.instruction;
+    return step.pace == Pace::kTile &&
+           (instruction.CanFault() ||
+            (instruction.kind == Kind::kLoad && loaders[instruction.index].dense() == nullptr));
+  });
 }
 
 }  // namespace
 
 Schedule MakeSchedule(const Target& target, const expr::PassPlan& planned,
-                      absl::Span<const Loader> loaders, int64_t elements) {
+                      absl::Span<const Loader> loaders, int64_t elements, bool in_blocks) {
+  constexpr int64_t kLongRow = 1024;
   const expr::Pass& pass = *planned.pass;
+  const bool has_rows = planned.shape.size() > 1;
   Schedule schedule;
   schedule.steps.reserve(pass.code.size());
   while (schedule.steps.size() < pass.code.size()) AddStep(target, pass, loaders, schedule);
   JoinChains(target, schedule);
+  schedule.by_rows = !has_rows || in_blocks ||
+                     planned.shape.back() >= (HasColumns(schedule) ? 2 * kTileLanes : kLongRow);
+  ChooseTraffic(planned, loaders, in_blocks, schedule);
   ChooseTile(planned, loaders, schedule);
+  if (!has_rows) return schedule;
   KeepRows(planned, elements, schedule);
-  schedule.row_loop = RowLoopOf(planned, loaders, schedule.steps);
-  schedule.prefers_rows = schedule.row_loop < 0 && RowsPay(planned.shape.back(), schedule.steps);
+  KeepColumns(planned, schedule);
+  schedule.may_overreach = MayOverreach(loaders, schedule);
   return schedule;
 }
 

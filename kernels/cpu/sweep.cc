@@ -47,25 +47,16 @@ Sweep::Sweep(const Target& target, const expr::PassPlan& planned, absl::Span<con
 }
 
 const expr::Instruction* Sweep::Run(int64_t begin, int64_t end) const {
-  TileRunner runner(target_, planned_, slots_, planned_.elements / units_ * (end - begin));
+  TileRunner runner(target_, planned_, slots_, planned_.elements / units_ * (end - begin),
+                    row_dimension_.has_value());
   if (planned_.reduced_columns > 0) {
     RunGroups(runner, begin, end);
   } else if (row_dimension_) {
     for (int64_t unit = begin; unit < end; ++unit) RunBlock(runner, unit);
   } else {
-    RunFlat(runner, begin * kTileLanes, std::min(end * kTileLanes, planned_.elements));
+    runner.Run(begin * kTileLanes, std::min(end * kTileLanes, planned_.elements));
   }
   return runner.fault();
-}
-
-void Sweep::RunFlat(TileRunner& runner, int64_t first, int64_t end) const {
-  const int64_t columns = planned_.shape.back();
-  if (!runner.PrefersRows()) return runner.Run(first, end - first, false);
-  while (first < end) {
-    const int64_t count = std::min(columns - first % columns, end - first);
-    runner.Run(first, count, true);
-    first += count;
-  }
 }
 
 // A unit is one group of a long row, or several short rows.
@@ -88,7 +79,7 @@ void Sweep::RunGroups(TileRunner& runner, int64_t begin, int64_t end) const {
     const int64_t first = row * planned_.reduced_columns + column;
     if (in_place == nullptr) {
       runner.RedirectStore(scratch, first);
-      RunFlat(runner, first, first + rows * columns);
+      runner.Run(first, first + rows * columns);
     }
     reduce(in_place == nullptr ? scratch : in_place + first * size, rows, columns,
            store.identity.data(), scratch);
@@ -143,7 +134,7 @@ void Sweep::RunRows(TileRunner& runner, int64_t corner, int64_t height, int64_t 
     for (const Staged& stage : staged) {
       runner.loader(stage.load).Redirect(stage.elements + i * stage.row_bytes, first);
     }
-    runner.Run(first, width, true);
+    runner.Run(first, first + width);
   }
 }
 

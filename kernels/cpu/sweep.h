@@ -26,7 +26,6 @@ class Sweep {
   const expr::Instruction* Run(int64_t begin, int64_t end) const;
 
  private:
-  void RunFlat(TileRunner& runner, int64_t first, int64_t end) const;
   void RunGroups(TileRunner& runner, int64_t begin, int64_t end) const;
   void RunBlock(TileRunner& runner, int64_t unit) const;
   // Copies the block's part of each transposed load into rows, then runs those.

@@ -20,6 +20,7 @@ namespace lanewise::cpu {
   extern const Reductions reduction_loops;               \
   extern const Transposes transpose_loops;               \
   extern const ChainLoops chain_loops;                   \
+  extern const Streamer streamer;                        \
   extern const CopyRuns run_loops;                       \
   }
 LANEWISE_FOR_TARGETS(LANEWISE_DECLARE_TARGET)
@@ -30,11 +31,12 @@ std::vector<Target> FindSupported() {
   std::vector<Target> targets;
   const auto runs = [](int64_t needed) { return (hwy::SupportedTargets() & needed) == needed; };
 #define LANEWISE_FAMILY_ADDRESS(target, family) &target::family##_loops,
-#define LANEWISE_ADD_TARGET(target, hwy_target)                                                 \
-  if (runs(hwy_target)) {                                                                       \
-    targets.push_back(Target(#target, {LANEWISE_FOR_FAMILIES(LANEWISE_FAMILY_ADDRESS, target)}, \
-                             {&target::cast_loops, &target::chain_loops, &target::run_loops,    \
-                              &target::transpose_loops, &target::reduction_loops}));            \
+#define LANEWISE_ADD_TARGET(target, hwy_target)                                           \
+  if (runs(hwy_target)) {                                                                 \
+    targets.push_back(                                                                    \
+        Target(#target, {LANEWISE_FOR_FAMILIES(LANEWISE_FAMILY_ADDRESS, target)},         \
+               {&target::cast_loops, &target::chain_loops, &target::run_loops,            \
+                &target::transpose_loops, &target::reduction_loops, &target::streamer})); \
   }
   LANEWISE_FOR_TARGETS(LANEWISE_ADD_TARGET)
   return targets;

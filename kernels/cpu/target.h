@@ -21,6 +21,7 @@ struct CommonLoops {
   const CopyRuns* runs;
   const Transposes* transposes;
   const Reductions* reductions;
+  const Streamer* streamer;
 };
 
 class Target {
@@ -61,6 +62,8 @@ class Target {
   Transpose Transposer(size_t element_size) const {
     return (*common_.transposes)[std::countr_zero(element_size)];
   }
+
+  const Streamer& streamer() const { return *common_.streamer; }
 
  private:
   std::string_view name_;

@@ -30,34 +30,40 @@ absl::InlinedVector<Loader, 4> LoadersOf(const Target& target, const expr::PassP
   return loaders;
 }
 
-}  // namespace
+// Fills `out` up to `count` elements with its first one, which raises no fault of its own.
+void Pad(const Step& step, int64_t present, int64_t count, std::byte* out) {
+  if (present < count) step.copy(out, Block::Row(count - present, 0), out + present * step.size);
+}
 
-TileRunner::TileRunner(const Target& target, const expr::PassPlan& planned,
-                       absl::Span<const Buffer> slots, int64_t elements)
-    : planned_(planned),
-      pass_(*planned.pass),
-      slots_(slots),
-      loaders_(LoadersOf(target, planned, slots)),
-      schedule_(MakeSchedule(target, planned, loaders_, elements)) {
-  ChoosePrefetches();
-  AssignScratch();
-  for (Step& step : schedule_.steps) {
-    if (step.kept > 0 && !step.is_chained) Execute(step, {0, step.kept, step.kept, false});
+// The hardware alone does not fetch ahead: it sees each tensor only in one step's short bursts.
+// These go to the L2 cache, which has more room for misses than the L1.
+void Prefetch(const std::byte* elements, size_t bytes) {
+  constexpr size_t kDistance = 4096;
+  const uintptr_t ahead = reinterpret_cast<uintptr_t>(elements) + kDistance;
+  for (size_t at = 0; at < bytes; at += kLineBytes) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the tensor's end.
+    __builtin_prefetch(reinterpret_cast<const void*>(ahead + at), 0, 2);
   }
 }
 
-void TileRunner::ChoosePrefetches() {
-  constexpr size_t kCachedBytes = 1 << 20;
-  const bool is_cached = planned_.elements * pass_.widest_element <= kCachedBytes;
-  if (is_cached || schedule_.tile_elements == planned_.elements) return;
-  for (size_t i = 0; i < loaders_.size(); ++i) {
-    const std::byte* dense = loaders_[i].dense();
-    if (dense != nullptr) prefetcher_.Add(dense, SizeOf(pass_.loads[i].dtype));
-  }
-  for (const Step& step : schedule_.steps) {
-    if (step.RunsForEachTile() && step.loop != nullptr) prefetcher_.ExpectAdvance();
-    if (step.store < 0 || planned_.reduced_columns > 0) continue;
-    prefetcher_.Add(slots_[planned_.store_slots[step.store]].data(), step.size);
+}  // namespace
+
+TileRunner::TileRunner(const Target& target, const expr::PassPlan& planned,
+                       absl::Span<const Buffer> slots, int64_t elements, bool in_blocks)
+    : streamer_(target.streamer()),
+      planned_(planned),
+      pass_(*planned.pass),
+      slots_(slots),
+      columns_(planned.shape.back()),
+      loaders_(LoadersOf(target, planned, slots)),
+      schedule_(MakeSchedule(target, planned, loaders_, elements, in_blocks)) {
+  AssignScratch();
+  for (Step& step : schedule_.steps) {
+    Connect(step);
+    if (step.pace == Pace::kOnce) ComputeOnce(step);
+    if (step.pace == Pace::kTile || (step.is_read_by_tiles && !step.variation.IsInvariant())) {
+      tile_steps_.push_back(&step);
+    }
   }
 }
 
@@ -70,153 +76,171 @@ void TileRunner::AssignScratch() {
   std::byte* const registers = ThreadScratch(bytes);
   std::byte* next = registers + pass_.tile_registers * register_bytes;
   for (Step& step : schedule_.steps) {
-    step.scratch = step.kept > 0 ? std::exchange(next, next + step.kept * step.size)
-                                 : registers + step.instruction->tile_register * register_bytes;
+    step.tile_register = registers + step.instruction->tile_register * register_bytes;
+    step.scratch = std::exchange(next, next + step.kept * step.size);
   }
 }
 
-void TileRunner::Run(int64_t first, int64_t count, bool in_one_row) {
-  const int64_t columns = planned_.shape.back();
-  const int64_t end = first + count;
-  if (schedule_.row_loop < 0 || count < 3 * columns) return RunTiles(first, count, in_one_row);
-  int64_t row = CeilDivide(first, columns);
-  if (first < row * columns) RunTiles(first, row * columns - first, true);
-  // The loop reaches into the next row, so the last is left to the tiles.
-  const int64_t last = end / columns - 1;
-  for (const int64_t most = schedule_.register_elements / kTileLanes; row < last; row += most) {
-    RunRowLoop(row, std::min(most, last - row));
-  }
-  RunTiles(last * columns, end - last * columns, false);
-}
-
-// A tile for each row would take longer to set up than to compute.
-void TileRunner::RunRowLoop(int64_t row, int64_t rows) {
-  const Step& step = schedule_.steps[schedule_.row_loop];
-  const int64_t columns = planned_.shape.back();
-  std::array<Operand, ops::kMaxOperands + 1> operands;
-  std::array<size_t, ops::kMaxOperands + 1> advances = {};
-  operands[step.operands.size()].dtype = step.instruction->dtype;
+void TileRunner::Connect(Step& step) {
+  const expr::Instruction& instruction = *step.instruction;
+  step.value.dtype = instruction.dtype;
   for (size_t i = 0; i < step.operands.size(); ++i) {
-    const Step& source = schedule_.steps[step.operands[i]];
-    operands[i] = {source.scratch, !source.variation.along_rows, source.instruction->dtype};
-    if (source.kept > 0) continue;
-    const Loader& loader = loaders_[source.instruction->index];
-    advances[i] = (loader.IsColumn() ? kTileLanes : columns) * source.size;
-    if (loader.IsColumn()) {
-      loader.Spread(row, rows, source.scratch);
-    } else {
-      operands[i].data = loader.dense() + row * advances[i];
-    }
+    step.inputs[i] = &schedule_.steps[step.operands[i]].value;
   }
-  std::byte* out = slots_[planned_.store_slots[0]].data() + row * columns * step.size;
-  for (; rows > 0; --rows, out += columns * step.size) {
-    step.loop(operands.data(), out, columns);
-    for (size_t i = 0; i < operands.size(); ++i) operands[i].data += advances[i];
-  }
+  step.inputs[step.operands.size()] = &step.value;
+  const int store = instruction.kind == Kind::kStore ? instruction.index : step.store;
+  if (store < 0) return;
+  step.output = slots_[planned_.store_slots[store]].data() + pass_.stores[store].offset * step.size;
 }
 
-void TileRunner::RunTiles(int64_t first, int64_t count, bool in_one_row) {
-  if (count < kTileLanes) return RunTile({first, count, kTileLanes, in_one_row});
-  const int64_t end = first + count;
-  while (end - first >= kTileLanes) {
-    const int64_t length =
-        std::min(schedule_.tile_elements, (end - first) / kTileLanes * kTileLanes);
-    RunTile({first, length, length, in_one_row});
-    first += length;
-  }
-  // The tail overlaps what is done already, and writes the same values there.
-  if (first < end) RunTile({end - kTileLanes, kTileLanes, kTileLanes, in_one_row});
+void TileRunner::RedirectStore(std::byte* out, int64_t first) {
+  Step& store = schedule_.steps.back();
+  store.output = schedule_.steps[store.operands[0]].output = out;
+  output_first_ = first;
 }
 
-void TileRunner::RunTile(const Tile& tile) {
-  const int64_t next = tile.first + tile.count;
-  prefetcher_.Aim(next, std::min(next + tile.count, planned_.elements));
+void TileRunner::ComputeOnce(Step& step) {
+  const expr::Instruction& instruction = *step.instruction;
+  const bool is_uniform = step.variation.IsInvariant();
+  const int64_t count = is_uniform ? 1 : step.kept;
+  if (instruction.kind == Kind::kConstant) {
+    std::copy_n(pass_.constants[instruction.index].data(), step.size, step.scratch);
+  } else if (instruction.kind == Kind::kLoad) {
+    loaders_[instruction.index].Copy(0, count, step.scratch);
+  } else {
+    Compute(step, count, step.scratch);
+  }
+  Pad(step, count, step.kept, step.scratch);
+  step.value = {step.scratch, is_uniform, instruction.dtype};
+}
+
+// Runs the columns' steps with a lane for each row. No tile is under way, so registers are free.
+void TileRunner::ComputeColumns(int64_t row) {
+  first_row_ = row;
+  end_row_ = std::min(row + schedule_.column_rows, planned_.elements / columns_);
+  const int64_t rows = end_row_ - row;
   for (Step& step : schedule_.steps) {
-    if (fault_ != nullptr) return;
-    if (step.RunsForEachTile()) {
-      if (step.loop != nullptr) prefetcher_.Advance();
-      Execute(step, tile);
-    } else if (step.kept > 0 && step.variation.along_rows) {
-      step.value = {step.scratch + tile.first % planned_.shape.back() * step.size};
+    if (step.pace != Pace::kColumn) continue;
+    const expr::Instruction& instruction = *step.instruction;
+    step.value = {step.tile_register, false, instruction.dtype};
+    if (instruction.kind == Kind::kLoad) {
+      loaders_[instruction.index].CopyColumn(row, rows, step.tile_register);
+      Pad(step, rows, schedule_.column_rows, step.tile_register);
+    } else {
+      Compute(step, schedule_.column_rows, step.tile_register);
+    }
+    if (!step.is_read_by_tiles) continue;
+    const Block spread = {rows, schedule_.SpreadOf(step), 1, 0};
+    step.copy(step.tile_register, schedule_.by_rows ? spread : Block::Row(rows, 1), step.scratch);
+  }
+}
+
+void TileRunner::Run(int64_t first, int64_t end) {
+  Tile run = {first, end - first, 0, first / columns_, first % columns_};
+  if (!schedule_.by_rows) RunTiles(run, false);
+  for (; schedule_.by_rows && run.first < end; run.first += run.count, ++run.row, run.column = 0) {
+    run.count = std::min(columns_ - run.column, end - run.first);
+    RunTiles(run, schedule_.may_overreach && run.first + run.count + kTileLanes <= end);
+  }
+  if (schedule_.streams) streamer_.flush();
+}
+
+inline void TileRunner::RunTiles(const Tile& run, bool overreaches) {
+  const int64_t whole = overreaches ? run.count : run.count / kTileLanes * kTileLanes;
+  for (int64_t done = 0; done < run.count && fault_ == nullptr;) {
+    int64_t count = std::min(schedule_.tile_elements, whole - done);
+    if (count == 0) {
+      // The tail overlaps what is done already, and writes the same values there.
+      count = std::min(run.count, kTileLanes);
+      done = run.count - count;
+    }
+    Tile tile = {run.first + done, count, whole == 0 ? kTileLanes : count, run.row,
+                 run.column + done};
+    if (tile.column >= columns_) {
+      tile.row += tile.column / columns_;
+      tile.column %= columns_;
+    }
+    RunTile(tile);
+    done += count;
+  }
+}
+
+inline void TileRunner::RunTile(const Tile& tile) {
+  if (schedule_.column_rows > 0 &&
+      (tile.row < first_row_ || tile.first + tile.count > end_row_ * columns_)) {
+    ComputeColumns(tile.row);
+  }
+  for (Step* step : tile_steps_) {
+    if (step->pace == Pace::kColumn) {
+      step->value = ColumnOf(*step, tile);
+    } else if (step->pace == Pace::kOnce) {
+      step->value.data = step->scratch + tile.column * step->size;
+    } else if (step->instruction->kind == Kind::kLoad) {
+      step->value.data = Load(*step, tile);
+    } else if (step->instruction->kind == Kind::kStore) {
+      Store(*step, tile);
+    } else {
+      step->value.data = Compute(*step, tile.padded, Destination(*step, tile));
     }
   }
 }
 
-void TileRunner::Execute(Step& step, const Tile& tile) {
-  const expr::Instruction& instruction = *step.instruction;
-  if (instruction.kind == Kind::kLoad) {
-    step.value = Load(step, tile);
-  } else if (instruction.kind == Kind::kStore) {
-    Store(step, tile);
-  } else if (instruction.kind == Kind::kConstant) {
-    step.value = Uniform(step, pass_.constants[instruction.index].data());
-  } else {
-    step.value = Compute(step, tile);
-  }
+inline std::byte* TileRunner::Destination(const Step& step, const Tile& tile) const {
+  if (step.store < 0 || !tile.IsWhole()) return step.tile_register;
+  return step.output + (tile.first - output_first_) * step.size;
 }
 
-std::byte* TileRunner::StoreAddress(int store, size_t size, const Tile& tile) const {
-  if (sink_ != nullptr) return sink_ + (tile.first - sink_first_) * size;
-  const int64_t element = tile.first * pass_.stores[store].step + pass_.stores[store].offset;
-  return slots_[planned_.store_slots[store]].data() + element * size;
-}
-
-std::byte* TileRunner::Destination(const Step& step, const Tile& tile) const {
-  const bool direct = step.store >= 0 && step.kept == 0 && tile.IsWhole();
-  return direct ? StoreAddress(step.store, step.size, tile) : step.scratch;
-}
-
-Operand TileRunner::Uniform(const Step& step, const std::byte* element) {
-  const int64_t present = element == step.scratch ? 1 : 0;
-  step.copy(element, Block::Row(kTileLanes - present, 0), step.scratch + present * step.size);
-  return {step.scratch, true};
-}
-
-Operand TileRunner::Compute(const Step& step, const Tile& tile) {
-  const expr::Instruction& instruction = *step.instruction;
-  std::array<Operand, ops::kMaxOperands + 1> operands;
-  operands[step.operands.size()].dtype = instruction.dtype;
-  bool uniform = true;
-  for (size_t i = 0; i < step.operands.size(); ++i) {
-    const Step& source = schedule_.steps[step.operands[i]];
-    operands[i] = {source.value.data, source.value.uniform, source.instruction->dtype};
-    uniform = uniform && operands[i].uniform;
-  }
-  std::byte* out = uniform ? step.scratch : Destination(step, tile);
-  const int64_t count = uniform ? 1 : tile.padded;
+inline const std::byte* TileRunner::Compute(const Step& step, int64_t count, std::byte* out) {
   bool faulty = false;
-  if (instruction.kind == Kind::kTake) {
-    const Buffer& table = slots_[pass_.tables[instruction.index]];
-    faulty = Take(step.size, {table.data(), planned_.table_elements[instruction.index]},
-                  reinterpret_cast<const int64_t*>(operands[0].data), operands[0].uniform ? 0 : 1,
-                  operands[1].data, operands[1].uniform ? 0 : 1, count, out);
+  if (step.loop != nullptr) {
+    faulty = step.loop(step.inputs.data(), out, count);
   } else {
-    faulty = step.loop(operands.data(), out, count);
+    const int table = step.instruction->index;
+    const Operand& indices = *step.inputs[0];
+    const Operand mask = step.operands.size() > 1 ? *step.inputs[1] : Operand();
+    faulty = Take(step.size, {slots_[pass_.tables[table]].data(), planned_.table_elements[table]},
+                  reinterpret_cast<const int64_t*>(indices.data), indices.uniform ? 0 : 1,
+                  mask.data, mask.uniform ? 0 : 1, count, out);
   }
-  if (faulty && fault_ == nullptr) fault_ = &instruction;
-  return uniform ? Uniform(step, out) : Operand{out};
+  if (faulty && fault_ == nullptr) fault_ = step.instruction;
+  return out;
 }
 
-Operand TileRunner::Load(const Step& step, const Tile& tile) const {
+inline const std::byte* TileRunner::Load(const Step& step, const Tile& tile) const {
   const Loader& loader = loaders_[step.instruction->index];
-  if (loader.IsUniformOver(tile)) return Uniform(step, loader.Element(tile.first, step.scratch));
-  if (const std::byte* elements = loader.InPlace(tile)) return {elements};
+  if (const std::byte* elements = tile.IsWhole() ? loader.InPlace(tile) : nullptr) {
+    if (schedule_.prefetches) Prefetch(elements, tile.count * step.size);
+    return elements;
+  }
   std::byte* out = Destination(step, tile);
   loader.Copy(tile.first, tile.count, out);
-  // Padding repeats a real element, so that it raises no fault of its own.
-  if (!tile.IsWhole())
-    step.copy(out, Block::Row(tile.padded - tile.count, 0), out + tile.count * step.size);
-  return {out};
+  Pad(step, tile.count, tile.padded, out);
+  return out;
 }
 
-void TileRunner::Store(const Step& step, const Tile& tile) const {
-  const expr::Store& store = pass_.stores[step.instruction->index];
-  const Operand& value = schedule_.steps[step.instruction->operands[0]].value;
-  std::byte* out = StoreAddress(step.instruction->index, step.size, tile);
+inline Operand TileRunner::ColumnOf(const Step& step, const Tile& tile) const {
+  const std::byte* kept =
+      step.scratch + (tile.row - first_row_) * schedule_.SpreadOf(step) * step.size;
+  if (schedule_.by_rows) return {kept, true, step.value.dtype};
+  Gather(step.copy, step.size, kept, {end_row_ - tile.row, columns_}, {0, {1, 0}}, tile.column,
+         tile.count, step.tile_register);
+  Pad(step, tile.count, tile.padded, step.tile_register);
+  return {step.tile_register, false, step.value.dtype};
+}
+
+inline void TileRunner::Store(const Step& step, const Tile& tile) const {
+  const Operand& value = *step.inputs[0];
+  const int pitch = pass_.stores[step.instruction->index].step;
+  std::byte* out = step.output + (tile.first - output_first_) * pitch * step.size;
   if (value.data == out) return;
   const int64_t stride = value.uniform ? 0 : 1;
-  if (store.step == 1) return step.copy(value.data, Block::Row(tile.count, stride), out);
-  CopyStrided(step.size, value.data, stride, tile.count, out, store.step);
+  if (pitch != 1) return CopyStrided(step.size, value.data, stride, tile.count, out, pitch);
+  const size_t bytes = tile.count * step.size;
+  if (schedule_.streams && !value.uniform &&
+      (reinterpret_cast<uintptr_t>(out) | bytes) % kLineBytes == 0) {
+    return streamer_.copy(value.data, bytes, out);
+  }
+  step.copy(value.data, Block::Row(tile.count, stride), out);
 }
 
 }  // namespace lanewise::cpu

@@ -1,6 +1,7 @@
 #include "kernels/cuda/backend.h"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <utility>
 
@@ -27,7 +28,8 @@ struct Shared {
 class CudaBackend final : public Backend {
  public:
   CudaBackend(int gpu, const cudaDeviceProp& properties, std::shared_ptr<KernelCache> kernels,
-              std::shared_ptr<PinnedPool> pinned, std::shared_ptr<DevicePool> device, Lookup lookup)
+              std::shared_ptr<PinnedPool> pinned, std::shared_ptr<DevicePool> device,
+              std::vector<Lookup> lookups)
       : gpu_(gpu),
         info_{.kind = DeviceKind::kCuda,
               .name = properties.name,
@@ -41,7 +43,7 @@ class CudaBackend final : public Backend {
         pinned_(std::move(pinned)),
         device_(std::move(device)),
         kernels_(std::move(kernels)),
-        lookup_(std::move(lookup)),
+        lookups_(std::move(lookups)),
         streams_("lanewise-cuda", kStreams) {}
 
   const DeviceInfo& info() const override { return info_; }
@@ -107,7 +109,8 @@ class CudaBackend final : public Backend {
 
   void Launch(std::vector<Job*> jobs, Finished finished) override {
     streams_.Post([this, jobs = std::move(jobs), finished = std::move(finished)]() mutable {
-      Execute(gpu_, *pinned_, *device_, lookup_, jobs);
+      thread_local const int kStream = started_streams_++;
+      Execute(gpu_, *pinned_, *device_, lookups_[kStream], jobs);
       std::move(finished)();
     });
   }
@@ -135,7 +138,8 @@ class CudaBackend final : public Backend {
   const std::shared_ptr<PinnedPool> pinned_;
   const std::shared_ptr<DevicePool> device_;
   const std::shared_ptr<KernelCache> kernels_;
-  const Lookup lookup_;
+  std::vector<Lookup> lookups_;  // One for each stream.
+  std::atomic<int> started_streams_ = 0;
   ThreadPool streams_;
 };
 
@@ -150,9 +154,9 @@ absl::StatusOr<std::unique_ptr<Backend>> MakeBackend(int gpu, Shared& shared) {
   ABSL_ASSIGN_OR_RETURN(auto device, DevicePool::Make(gpu, std::min(shared.device_bytes, most)));
   std::shared_ptr<KernelCache>& kernels = shared.kernels[architecture];
   if (kernels == nullptr) kernels = std::make_shared<KernelCache>(gpu, architecture);
-  ABSL_ASSIGN_OR_RETURN(Lookup lookup, Lookup::Make(properties));
+  ABSL_ASSIGN_OR_RETURN(std::vector<Lookup> lookups, Lookup::Make(properties, kStreams));
   return std::make_unique<CudaBackend>(gpu, properties, kernels, shared.pinned, std::move(device),
-                                       std::move(lookup));
+                                       std::move(lookups));
 }
 
 }  // namespace

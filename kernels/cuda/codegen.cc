@@ -1,5 +1,6 @@
 #include "kernels/cuda/codegen.h"
 
+#include <algorithm>
 #include <set>
 #include <vector>
 
@@ -66,10 +67,28 @@ std::vector<bool> BitsAreRead(const expr::Pass& pass) {
   return read;
 }
 
+// By instruction: how many of a thread's elements in a row have the same value.
+std::vector<int> RunLengths(const expr::Pass& pass, const KernelShape& shape) {
+  std::vector<int> lengths;
+  for (const expr::Instruction& instruction : pass.code) {
+    int length = shape.vector * shape.groups;
+    for (const int operand : instruction.operands) length = std::min(length, lengths[operand]);
+    if (instruction.kind == Kind::kLoad && shape.access[instruction.index] != Access::kUniform) {
+      length = shape.spacing[instruction.index] == Spacing::kSame ? shape.vector : 1;
+    }
+    lengths.push_back(length);
+  }
+  return lengths;
+}
+
 class Writer {
  public:
   Writer(const expr::Pass& pass, const KernelShape& shape)
-      : pass_(pass), shape_(shape), layout_(pass, shape), bits_are_read_(BitsAreRead(pass)) {}
+      : pass_(pass),
+        shape_(shape),
+        layout_(pass, shape),
+        bits_are_read_(BitsAreRead(pass)),
+        run_lengths_(RunLengths(pass, shape)) {}
 
   std::string Write() && {
     for (size_t i = 0; i < pass_.code.size(); ++i) WriteInstruction(i);
@@ -113,7 +132,14 @@ class Writer {
     if (instruction.CanFault()) {
       SubstituteAndAppend(&body_, "    bool fault$0 = false;\n", position);
     }
-    const std::string value = ValueOf(instruction, position);
+    std::string value = ValueOf(instruction, position);
+    if (run_lengths_[position] > 1 && !instruction.operands.empty()) {
+      // The compiler would not see that formulas with branches repeat each other.
+      SubstituteAndAppend(&before_, "  Raw<$0> held$1;\n", type, position);
+      SubstituteAndAppend(&body_, "    if (i % $0 == 0) held$1 = Raw<$2>::Of($3);\n",
+                          run_lengths_[position], position, type, value);
+      value = absl::Substitute("held$0.Value()", position);
+    }
     SubstituteAndAppend(&body_, "    const auto v$0 = $1;\n", position, value);
     if (instruction.CanFault()) {
       SubstituteAndAppend(&body_,
@@ -178,11 +204,8 @@ class Writer {
   // The compiler then does the work on the last operand once for a thread. That pays for the
   // narrowest types, of which a thread has many, and which memory does not hold back.
   bool BindsLast(const expr::Instruction& instruction) const {
-    if (!instruction.op->binds_last.Contains(instruction.compute)) return false;
-    const expr::Instruction& last = pass_.code[instruction.operands[1]];
-    return SizeOf(instruction.compute) <= 2 &&
-           (last.kind == Kind::kConstant ||
-            (last.kind == Kind::kLoad && shape_.access[last.index] == Access::kUniform));
+    return instruction.op->binds_last.Contains(instruction.compute) &&
+           SizeOf(instruction.compute) <= 2 && run_lengths_[instruction.operands[1]] > 1;
   }
 
   // Reads the load before the loop, and gives its element inside it.
@@ -204,8 +227,8 @@ class Writer {
     if (shape_.access[load] == Access::kDense) {
       SubstituteAndAppend(&before_, "  in$0.LoadDense(words[$1], share);\n", load, word);
     } else {
-      SubstituteAndAppend(&before_, "  in$0.LoadStrided<$1>(words[$2], share, $3);\n", load,
-                          shape_.rank, word, view);
+      SubstituteAndAppend(&before_, "  in$0.LoadStrided<$1, Spacing{$2}>(words[$3], share, $4);\n",
+                          load, shape_.rank, static_cast<int>(shape_.spacing[load]), word, view);
     }
     return absl::Substitute("in$0[i].Value()", load);
   }
@@ -214,6 +237,7 @@ class Writer {
   const KernelShape& shape_;
   const SegmentLayout layout_;
   const std::vector<bool> bits_are_read_;
+  const std::vector<int> run_lengths_;
   std::set<std::string_view> families_ = {"convert"};  // Only their headers are compiled.
   std::string results_;
   std::string before_;

@@ -77,8 +77,8 @@ absl::Status CopyBack(const Placed& placed) {
 }
 
 // `faults` has an entry for each job and pass, pass by pass.
-absl::Status Enqueue(const Lookup& lookup, DevicePool& device, absl::Span<const Placed> batch,
-                     size_t passes, int32_t* faults) {
+absl::Status Enqueue(Lookup& lookup, absl::Span<const Placed> batch, size_t passes,
+                     int32_t* faults) {
   for (size_t pass = 0; pass < passes; ++pass) {
     std::map<const Kernel*, Sweep> sweeps;
     for (const Placed& placed : batch) {
@@ -89,10 +89,8 @@ absl::Status Enqueue(const Lookup& lookup, DevicePool& device, absl::Span<const 
       const Kernel* kernel = (*static_cast<const JobCode*>(job.code.get()))[pass].get();
       const expr::PassPlan& planned = job.plan.passes[pass];
       if (lookup.Suits(*kernel, planned, placed.slots)) {
-        if (const auto scratch = device.Allocate(Lookup::kScratchBytes); scratch.ok()) {
-          ABSL_RETURN_IF_ERROR(lookup.Enqueue(*kernel, planned, placed.slots, *scratch));
-          continue;
-        }
+        ABSL_RETURN_IF_ERROR(lookup.Enqueue(*kernel, planned, placed.slots));
+        continue;
       }
       Sweep& sweep = sweeps.try_emplace(kernel, *kernel).first->second;
       ABSL_RETURN_IF_ERROR(sweep.Add(planned, placed.slots, fault));
@@ -109,7 +107,7 @@ absl::Status Enqueue(const Lookup& lookup, DevicePool& device, absl::Span<const 
 
 }  // namespace
 
-void Execute(int gpu, PinnedPool& pinned, DevicePool& device, const Lookup& lookup,
+void Execute(int gpu, PinnedPool& pinned, DevicePool& device, Lookup& lookup,
              absl::Span<Job* const> jobs) {
   absl::Status status = Check(cudaSetDevice(gpu));
   std::vector<Placed> batch;
@@ -122,7 +120,7 @@ void Execute(int gpu, PinnedPool& pinned, DevicePool& device, const Lookup& look
   const absl::StatusOr<Buffer> flags = pinned.Allocate(passes * jobs.size() * sizeof(int32_t));
   status.Update(flags.status());
   auto* faults = status.ok() ? reinterpret_cast<int32_t*>(flags->data()) : nullptr;
-  if (status.ok()) status = Enqueue(lookup, device, batch, passes, faults);
+  if (status.ok()) status = Enqueue(lookup, batch, passes, faults);
   // Also after a failure: what has been queued uses the jobs' memory.
   status.Update(Check(cudaStreamSynchronize(cudaStreamPerThread)));
   for (size_t i = 0; i < jobs.size(); ++i) {

@@ -16,7 +16,7 @@ namespace lanewise::cuda {
 using JobCode = absl::InlinedVector<std::shared_ptr<const Kernel>, 1>;
 
 // Waits for the GPU, and sets each job's status.
-void Execute(int gpu, PinnedPool& pinned, DevicePool& device, const Lookup& lookup,
+void Execute(int gpu, PinnedPool& pinned, DevicePool& device, Lookup& lookup,
              absl::Span<Job* const> jobs);
 
 }  // namespace lanewise::cuda

@@ -2,7 +2,8 @@
 // computes all 65,536 results, so the bits are the same, and looking up is as fast as memory.
 #pragma once
 
-#include <memory>
+#include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
@@ -12,26 +13,28 @@
 
 namespace lanewise::cuda {
 
-// Thread-safe.
+// For one stream at a time. It keeps its last table, for passes that compute the same function.
 class Lookup {
  public:
-  // For the current GPU. Where shared memory cannot hold a table, it suits no pass.
-  static absl::StatusOr<Lookup> Make(const cudaDeviceProp& properties);
+  // For the current GPU. Where shared memory cannot hold a table, they suit no pass.
+  static absl::StatusOr<std::vector<Lookup>> Make(const cudaDeviceProp& properties, int count);
 
   bool Suits(const Kernel& kernel, const expr::PassPlan& planned,
              absl::Span<const Buffer> slots) const;
 
-  // Queues the pass on this thread's stream. `scratch` is device memory of kScratchBytes.
+  // Queues the pass on this thread's stream.
   absl::Status Enqueue(const Kernel& kernel, const expr::PassPlan& planned,
-                       absl::Span<const Buffer> slots, const Buffer& scratch) const;
-
-  static constexpr size_t kTableBytes = 2 << 16;
-  static constexpr size_t kScratchBytes = kTableBytes + sizeof(uint32_t);
+                       absl::Span<const Buffer> slots);
 
  private:
+  absl::Status FillTable(const Kernel& kernel, const expr::PassPlan& planned,
+                         absl::Span<const Buffer> slots);
+
   int blocks_ = 0;
   Function function_;
   Buffer patterns_;  // Every 16-bit number, in order.
+  Buffer table_;
+  std::string tabulated_;  // What the table holds; empty if that is not known.
 };
 
 }  // namespace lanewise::cuda

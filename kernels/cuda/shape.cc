@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "kernels/cuda/device/table.cuh"
 
 namespace lanewise::cuda {
 namespace {
@@ -45,6 +44,15 @@ int ElementsPerThread(const expr::Pass& pass) {
   return static_cast<int>(std::bit_floor(std::max<size_t>(most, 1)));
 }
 
+// For groups of `vector` that lie in one row.
+Spacing SpacingInRow(const Layout& layout, int vector) {
+  if (layout.strides.back() == 0) return Spacing::kSame;
+  const auto is_aligned = [&](int64_t offset) { return offset % vector == 0; };
+  const bool adjacent = layout.strides.back() == 1 && is_aligned(layout.offset) &&
+                        std::all_of(layout.strides.begin(), layout.strides.end() - 1, is_aligned);
+  return adjacent ? Spacing::kAdjacent : Spacing::kEven;
+}
+
 }  // namespace
 
 KernelShape::KernelShape(const expr::PassPlan& planned, bool resident)
@@ -69,6 +77,9 @@ KernelShape::KernelShape(const expr::PassPlan& planned, bool resident)
   // Device memory gains from more loads in flight; the link to the host does not.
   groups = std::min(elements / vector, resident ? 2 : 1);
   if (planned.reduced_columns > 0) {
+    // Neighbours are cheaper to join within a thread than between threads.
+    constexpr int kMostReduced = device::kReductionGroup / device::kBlockThreads;
+    if (resident) vector = std::min({4 * vector, elements, kMostReduced});
     groups = 1;
     // Every row must start on a whole vector.
     while (planned.reduced_rows() > 1 && planned.reduced_columns % vector != 0) vector /= 2;
@@ -78,12 +89,19 @@ KernelShape::KernelShape(const expr::PassPlan& planned, bool resident)
     transposed = pitch % vector == 0 && pitch >= 4 * vector &&
                  planned.elements / pitch >= device::kBlockRows;
   }
+  // Behind the link to the host there is time to spare, so one kernel serves all lengths of row.
+  const bool in_rows = resident && planned.shape.back() % vector == 0;
+  for (size_t i = 0; i < pass.loads.size(); ++i) {
+    const bool is_regular = in_rows && access[i] == Access::kStrided && !pass.loads[i].is_index;
+    spacing.push_back(is_regular ? SpacingInRow(planned.layouts[i], vector) : Spacing::kUneven);
+  }
 }
 
 std::string KernelShape::Key() const {
   std::string key =
       absl::StrCat(rank, wide ? "w" : "n", vector, transposed ? "t" : "f", groups, ":");
   for (const Access load : access) key += static_cast<char>('a' + static_cast<int>(load));
+  for (const Spacing load : spacing) key += static_cast<char>('A' + static_cast<int>(load));
   return key;
 }
 

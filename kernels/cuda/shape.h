@@ -8,12 +8,15 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/types/span.h"
+#include "kernels/cuda/device/table.cuh"
 #include "kernels/expr/plan.h"
 
 namespace lanewise::cuda {
 
 // The most requests in one launch.
 inline constexpr int kMaxSegments = 128;
+
+using device::Spacing;
 
 struct KernelShape {
   // `resident` if the job has tensors in device memory.
@@ -24,6 +27,7 @@ struct KernelShape {
 
   // By load. A load of indices counts as strided.
   absl::InlinedVector<Access, 4> access;
+  absl::InlinedVector<Spacing, 4> spacing;  // Of those that are strided.
   // 0 unless a load is strided.
   int rank = 0;
   // Whether indices need 64 bits.

@@ -52,9 +52,11 @@ std::optional<absl::StatusOr<Value>> LdexpInTwoSteps(const Call& call, const ops
     return std::nullopt;
   }
   Graph& graph = call.graph;
-  // It also binds a scalar, or each element of a column.
+  // A real row also binds a scalar, or each element of a column.
   const size_t rank = graph[exponent.node].rank;
-  if (rank == 0 || rank >= graph[x.node].rank) return std::nullopt;
+  if (CategoryOf(common) == Category::kFloat && (rank == 0 || rank >= graph[x.node].rank)) {
+    return std::nullopt;
+  }
   const Value widened = Value::Tensor(graph, graph.Cast(exponent.node, ComputeTypeOf(common)));
   ABSL_ASSIGN_OR_RETURN(Value power, CallOp(call, "exp2", {{widened}}));
   power.span = exponent.span;

@@ -9,7 +9,7 @@ namespace lanewise::math {
 
 template <class V>
 MaskOf<V> IsNan(Complex<V> z) {
-  return IsNan(z.re) | IsNan(z.im);
+  return EitherIsNan(z.re, z.im);
 }
 
 // As in C, an infinite part makes the number infinite even if the other is NaN.

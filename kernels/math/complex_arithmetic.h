@@ -50,16 +50,18 @@ Complex<V> ProductOfNonFinite(Complex<V> a, Complex<V> b) {
 template <class V>
 Complex<V> ComplexMultiply(Complex<V> a, Complex<V> b) {
   const Complex<V> product = ProductInRange(a, b);
-  if (!Any(!IsFinite(product.re + product.im))) return product;
+  // A part that overflows only on the way comes out as NaN.
+  if (!Any(IsNan(product))) [[likely]]
+    return product;
   // Parts whose product overflows are large, so they lose nothing in scaling.
   constexpr double kScale = ByPrecision<V>(0x1p65, 0x1p513);
   const V down = 1 / kScale;
   const V up = kScale;
-  const Complex<V> rescued =
-      Select(IsFinite(a) & IsFinite(b), ProductInRange(a * down, b * down) * up * up,
-             ProductOfNonFinite(a, b));
-  return {Select(IsFinite(product.re), product.re, rescued.re),
-          Select(IsFinite(product.im), product.im, rescued.im)};
+  Complex<V> rescued = ProductInRange(a * down, b * down) * up * up;
+  const auto finite = IsFinite(a) & IsFinite(b);
+  if (Any(!finite)) rescued = Select(finite, rescued, ProductOfNonFinite(a, b));
+  return {Select(IsNan(product.re), rescued.re, product.re),
+          Select(IsNan(product.im), rescued.im, product.im)};
 }
 
 // a + alpha b. A real alpha acts on each part alone.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/math/choice.h"
+#include "kernels/math/shortcut.h"
 
 namespace lanewise::math {
 
@@ -12,12 +13,14 @@ Value MaskedFill(Value x, Condition mask, Value value) {
 
 template <FloatLanes V>
 V ReplaceNonFinite(V x, V nan, V positive, V negative) {
+  if (AllOfSeveral<V>(IsFinite(x))) return x;
   return Select(IsFinite(x), x, Select(IsNan(x), nan, Select(x > 0, positive, negative)));
 }
 
 template <class V>
 Complex<V> ReplaceNonFinite(Complex<V> z, Complex<V> nan, Complex<V> positive,
                             Complex<V> negative) {
+  if (AllOfSeveral<V>(IsFinite(z.re + z.im))) return z;
   return {ReplaceNonFinite(z.re, nan.re, positive.re, negative.re),
           ReplaceNonFinite(z.im, nan.re, positive.re, negative.re)};
 }

@@ -91,6 +91,12 @@ MaskOf<V> IsNan(V x) {
   return x.IsNan();
 }
 
+// One comparison.
+template <FloatLanes V>
+MaskOf<V> EitherIsNan(V a, V b) {
+  return V::EitherIsNan(a, b);
+}
+
 template <FloatLanes V>
 V Sqrt(V x) {
   return x.Sqrt();

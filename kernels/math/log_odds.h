@@ -4,6 +4,8 @@
 #include "kernels/math/blend.h"
 #include "kernels/math/fitted/activation.h"
 #include "kernels/math/log.h"
+#include "kernels/math/moderate.h"
+#include "kernels/math/shortcut.h"
 #include "kernels/math/wide_exp.h"
 
 namespace lanewise::math {
@@ -14,19 +16,32 @@ V Log1pOfFraction(V x) {
   return Fma(x, x * fitted::Log1pFractionTail(x), x);
 }
 
-// The larger of 0 and z = beta x, plus log(1 + exp(-|z|)), all over beta. A tiny beta brings back
-// an exponential that has underflowed.
+// log(1 + exp(y)) / beta, for any y <= 0. A tiny beta brings back an exponential that has
+// underflowed.
+template <FloatLanes V>
+V SoftplusExcess(DoubleWord<V> y, V beta) {
+  const Scaled<V> decay = WideExp(y);
+  const auto far = decay.exponent < -kNegligibleBits;
+  // Beside 1, the logarithm is its argument; holding that back spares the slow subnormals.
+  const V held = decay.mantissa * PowerOfTwo(Max(-kNegligibleBits, decay.exponent));
+  return Select(far, Rounded(decay / Decompose(beta)), Log1pOfFraction(held) / beta);
+}
+
+// The larger of 0 and z = beta x, plus log(1 + exp(-|z|)), all over beta.
 template <FloatLanes V>
 V Softplus(V x, V beta, V threshold) {
+  constexpr int kModerate = 40;
   const DoubleWord<V> z = TwoProduct(beta, x);
-  const Scaled<V> decay = WideExp(DoubleWord<V>{-Magnitude(z.hi), XorSign(-z.lo, z.hi)});
-  V excess = Log1pOfFraction(Rounded(decay));
-  if (Any(beta != 1)) {
-    excess = excess / beta;
-    const auto far = (decay.exponent < -kNegligibleBits) & (beta != 1);
-    if (Any(far)) excess = Select(far, Rounded(decay / Decompose(beta)), excess);
+  const DoubleWord<V> y = {-Magnitude(z.hi), XorSign(-z.lo, z.hi)};
+  const auto reduced = ExpArgument<V>::OfModerate(y.hi);
+  V excess = Log1pOfFraction(ExpNearZero(reduced.RemainderPlus(y.lo)) * PowerOfTwo(reduced.n));
+  if (!AllOfSeveral<V>(beta == 1)) excess = QuotientOfModerate(excess, beta);
+  const auto linear = z.hi > threshold;
+  const auto plain = linear | ((y.hi >= -kModerate) & (beta > 0x1p-50) & (beta < 0x1p50));
+  if (Any(!plain)) [[unlikely]] {
+    excess = Select(plain, excess, SoftplusExcess(y, beta));
   }
-  return Select(z.hi > threshold, x, Select(z.hi > 0, x + excess, excess));
+  return Select(linear, x, Select(z.hi > 0, x + excess, excess));
 }
 
 template <FloatLanes V>

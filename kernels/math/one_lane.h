@@ -63,6 +63,7 @@ struct OneLane {
 
   T First() const { return value; }
   Mask IsNan() const { return {value != value}; }
+  static Mask EitherIsNan(OneLane a, OneLane b) { return a.IsNan() | b.IsNan(); }
   OneLane Sqrt() const { return Hardware::Sqrt(value); }
   OneLane ReciprocalOfModerate() const { return Hardware::ReciprocalOfModerate(value); }
   OneLane Magnitude() const { return Hardware::Magnitude(value); }

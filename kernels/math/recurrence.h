@@ -77,8 +77,8 @@ struct CompensatedTerms {
 
 // p[n](x) for 1 <= n <= kMaxDegree, where `step_from(k)` leads from p[k] to p[k + 1]. If terms
 // `kMayBeLarge`, those give up a power of two, so that a result that overflows still has its sign.
-template <class Terms, bool kMayBeLarge, FloatLanes W, class StepFrom>
-W RunRecurrence(W x, W n, RecurrenceStep first, StepFrom step_from) {
+template <class Terms, bool kMayBeLarge, FloatLanes W, FloatLanes V, class StepFrom>
+W RunRecurrence(W x, V n, RecurrenceStep first, StepFrom step_from) {
   constexpr double kLarge = 0x1p400;
   constexpr int kShrinkBits = 532;
   auto previous = Terms::Of(1);
@@ -86,8 +86,9 @@ W RunRecurrence(W x, W n, RecurrenceStep first, StepFrom step_from) {
   W exponent = 0;
   // Converting k in each step would cost a GPU more than the step.
   double real_k = 1;
-  for (int k = 1; Any(n >= real_k + 1); ++k, ++real_k) {
-    const auto active = n >= real_k + 1;
+  ScalarOf<V> degree = 2;
+  for (int k = 1; Any(n >= degree); ++k, ++real_k, ++degree) {
+    const MaskOf<W> active(n >= degree);
     const auto large = active & (Magnitude(Terms::Leading(p)) > kLarge);
     if (kMayBeLarge && Any(large)) [[unlikely]] {
       const W shrink = Select(large, PowerOfTwo(W(-kShrinkBits)), 1);
@@ -111,13 +112,13 @@ auto OrthogonalPolynomial(V x, V n, RecurrenceStep first, StepFrom step_from) {
   constexpr ScalarOf<V> kOverflows = ByPrecision<V>(0x1p70, 0x1p520);
   // A step multiplies the larger term by less than 2^12 here, so none comes near 2^400.
   if (!Any(!((Magnitude(x) <= 512) & (n >= 0) & (n <= 32)))) {
-    const W value = RunRecurrence<Terms, false>(Cast<double>(x), Cast<double>(n), first, step_from);
+    const W value = RunRecurrence<Terms, false>(Cast<double>(x), n, first, step_from);
     return Checked{Select(n >= 1, Cast<ScalarOf<V>>(value), 1), n < 0};
   }
   const auto too_high = n >= kMaxDegree + 1;
   const V bounded = Select(n < 2, x, WithinMagnitude(x, kOverflows));
-  const V value = Cast<ScalarOf<V>>(RunRecurrence<Terms, true>(
-      Cast<double>(bounded), Cast<double>(Select(too_high, 0, n)), first, step_from));
+  const V value = Cast<ScalarOf<V>>(
+      RunRecurrence<Terms, true>(Cast<double>(bounded), Select(too_high, 0, n), first, step_from));
   return Checked{Select(n >= 1, value, Select(n > -1, 1, Select(n < 0, 0, n))), too_high};
 }
 

@@ -47,7 +47,8 @@ class Block {
  private:
   static void Run(const ops::Op& op, DType dtype, const void* in, void* out) {
     const cpu::Operand operand = {.data = static_cast<const std::byte*>(in)};
-    FastestTarget().OpLoop(op, dtype)(&operand, static_cast<std::byte*>(out), kBlockSize);
+    const cpu::Operand* const operands = &operand;
+    FastestTarget().OpLoop(op, dtype)(&operands, static_cast<std::byte*>(out), kBlockSize);
   }
 
   // Without branches, so that it is vectorised.

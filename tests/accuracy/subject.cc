@@ -41,13 +41,15 @@ void RunCall(const Subject& subject, cpu::Loop loop, absl::Span<const Sample> sa
   const size_t padded = chosen.size() + cpu::kMaxLanes;
   std::vector<Column> columns;
   columns.reserve(ops::kMaxOperands);
-  std::vector<cpu::Operand> operands;
+  std::array<cpu::Operand, ops::kMaxOperands> values;
+  std::vector<const cpu::Operand*> operands;
   for (size_t k = 0; k < subject.op.arity(); ++k) {
     Column& column = columns.emplace_back(subject.OperandType(k), padded);
     for (size_t i = 0; i < padded; ++i) {
       column.Set(i, samples[chosen[std::min(i, chosen.size() - 1)]][k]);
     }
-    operands.push_back({.data = column.data(), .uniform = subject.IsUniform(k)});
+    values[k] = {.data = column.data(), .uniform = subject.IsUniform(k)};
+    operands.push_back(&values[k]);
   }
   Column out(subject.ResultType(), padded);
   outputs.fault |= loop(operands.data(), out.data(), chosen.size());

@@ -80,11 +80,13 @@ TEST_P(Batches, GiveLargeHalfTensorsTheBitsOfSmallOnes) {
   for (const DType dtype : {kFloat16, kBFloat16}) {
     const Inputs inputs = {{"x", RandomBits(dtype, {9'000'005}, random)},
                            {"s", TensorOf(dtype, {}, {0.75})}};
-    const char* expression = "lgamma(x * s) + erf(x) * 3";
-    const Tensor expected = RunOne(ReferenceBackend(), expression, inputs);
-    const Tensor kept =
-        Evaluate(SharedCompiler(), backend(), {expression, inputs, {}, true}).value()[0];
-    EXPECT_TRUE(SameBits(RunOne(backend(), "k", {{"k", kept}}), expected));
+    // Tables are kept, so the last differs from the one before it only in a constant.
+    for (const char* text : {"lgamma(x * s) + erf(x) * 3", "lgamma(x) * 3", "lgamma(x) * 5"}) {
+      const Tensor expected = RunOne(ReferenceBackend(), text, inputs);
+      for (int i = 0; i < (GetParam() == "cuda" ? 6 : 1); ++i) {
+        EXPECT_TRUE(SameBits(RunResident(backend(), text, inputs), expected)) << text;
+      }
+    }
   }
 }
 

@@ -64,6 +64,20 @@ Tensor RunOne(Backend& backend, std::string_view expression, const Inputs& input
   return outputs->front();
 }
 
+Tensor RunResident(Backend& backend, std::string_view expression, Inputs inputs) {
+  const auto copied = [&](const Tensor& from, const Buffer& to) {
+    EXPECT_EQ(backend.Copy(from.buffer.data(), to.data(), from.spec.bytes()), absl::OkStatus());
+    return Tensor{from.spec, to};
+  };
+  for (NamedTensor& input : inputs) {
+    input.tensor =
+        copied(input.tensor, backend.AllocateResident(input.tensor.spec.bytes()).value());
+  }
+  const Tensor kept =
+      Evaluate(SharedCompiler(), backend, {expression, inputs, {}, true}).value()[0];
+  return copied(kept, Buffer::OnHost(kept.spec.bytes()).value());
+}
+
 Tensor TensorOf(DType dtype, Shape shape, const std::vector<double>& values) {
   Tensor tensor = *Tensor::OnHost({dtype, std::move(shape)});
   for (int64_t i = 0; i < tensor.spec.elements(); ++i) Put(tensor, i, values[i % values.size()]);

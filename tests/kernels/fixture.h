@@ -30,6 +30,9 @@ absl::StatusOr<std::vector<Tensor>> TryRun(Backend& backend, std::string_view ex
 // The first output. Fails the test, with an exception, if there is none.
 Tensor RunOne(Backend& backend, std::string_view expression, const Inputs& inputs = {});
 
+// Like RunOne, with the inputs and the output kept in the back end's own memory.
+Tensor RunResident(Backend& backend, std::string_view expression, Inputs inputs);
+
 Tensor TensorOf(DType dtype, Shape shape, const std::vector<double>& values);
 Tensor VectorOf(DType dtype, const std::vector<double>& values);
 

@@ -1,7 +1,9 @@
 // Compiles kernels, which needs no GPU.
 #include "kernels/cuda/nvrtc.h"
 
+#include <algorithm>
 #include <atomic>
+#include <iterator>
 #include <thread>
 
 #include "absl/strings/str_cat.h"
@@ -13,12 +15,13 @@
 namespace lanewise::test {
 namespace {
 
-std::vector<std::string> SourcesOf(std::string_view expression, const Inputs& inputs) {
+std::vector<std::string> SourcesOf(std::string_view expression, const Inputs& inputs,
+                                   bool resident = false) {
   const std::unique_ptr<Job> job =
       MakeJob(SharedCompiler(), ReferenceBackend(), {expression, inputs}).value();
   std::vector<std::string> sources;
   for (const expr::PassPlan& planned : job->plan.passes) {
-    sources.push_back(cuda::KernelSource(*planned.pass, cuda::KernelShape(planned, false)));
+    sources.push_back(cuda::KernelSource(*planned.pass, cuda::KernelShape(planned, resident)));
   }
   return sources;
 }
@@ -47,14 +50,18 @@ TEST(Nvrtc, CompilesEveryRowInEveryDType) {
 TEST(Nvrtc, CompilesEveryLayoutForTheOldestArchitecture) {
   const Inputs inputs = {{"x", TensorOf(DType::kFloat32, {64, 64}, {1})},
                          {"s", TensorOf(DType::kComplex128, {}, {1})},
+                         {"c", TensorOf(DType::kInt16, {64, 1}, {1})},
                          {"k", TensorOf(DType::kInt8, {64}, {1})}};
   std::vector<std::string> sources;
   for (const char* expression :
-       {"x + k", "transpose(x, 0, 1) * s + 1j", "bitcast(x, int32) // k", "-k",
-        "take(x + 1, k, mask=k > 0)", "interleave(k, arange(64))", "mean(exp(x), -1)", "sum(x * s)",
-        "any(k)", "isreal(x)", "imag(to(x, float16)) + 1", "sum(isfinite(k))", "ldexp(x, k * 0.5)",
-        "ldexp(to(x, float16), to(k, float16))", "ldexp(x, k * s)", "k // 3, to(k, uint16) % 3"}) {
-    for (std::string& source : SourcesOf(expression, inputs)) sources.push_back(std::move(source));
+       {"x + k", "x * lgamma(c) + (c // 3 > 0)", "transpose(x, 0, 1) * s + 1j",
+        "bitcast(x, int32) // k", "-k", "take(x + 1, k, mask=k > 0)", "interleave(k, arange(64))",
+        "mean(exp(x), -1)", "sum(x * s)", "any(k)", "isreal(x)", "imag(to(x, float16)) + 1",
+        "sum(isfinite(k))", "ldexp(x, k * 0.5)", "ldexp(to(x, float16), to(k, float16))",
+        "ldexp(x, k * s)", "k // 3, to(k, uint16) % 3"}) {
+    for (const bool resident : {false, true}) {
+      std::ranges::move(SourcesOf(expression, inputs, resident), std::back_inserter(sources));
+    }
   }
   sources.push_back(cuda::LookupSource());
   ExpectAllCompile(sources, 75);

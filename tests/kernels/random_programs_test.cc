@@ -117,6 +117,8 @@ class RandomProgram {
     ASSERT_EQ(outputs.status(), absl::OkStatus());
     EXPECT_TRUE(SameBits(outputs->at(0), values_.back().tensor));
     EXPECT_TRUE(SameBits(outputs->at(1), other.tensor)) << other.name;
+    EXPECT_TRUE(SameBits(RunResident(backend, text_ + values_.back().name, inputs_),
+                         values_.back().tensor));
   }
 
   const std::string& text() const { return text_; }

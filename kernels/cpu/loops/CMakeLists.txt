@@ -1,5 +1,5 @@
 # Compiles every family's loops once for each target, and lists both in targets.inc.
-set(sources casts.cc chains.cc reductions.cc runs.cc transposes.cc)
+set(sources casts.cc chains.cc reductions.cc runs.cc streams.cc transposes.cc)
 set_source_files_properties(runs.cc PROPERTIES COMPILE_OPTIONS -O3)
 set(family_list "")
 foreach(family IN LISTS LANEWISE_FAMILIES)

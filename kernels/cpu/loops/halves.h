@@ -50,8 +50,8 @@ void StoreNarrowing(V x, DType dtype, std::byte* out, size_t index) {
 
 // A Loop, for OpLoops::with_halves. `kOut` is float32 or bool.
 template <class Formula, DType kOut, size_t... kIndex>
-[[gnu::flatten]] bool RunWithHalves(const Operand* operands, std::byte* out, size_t count) {
-  const DType result = operands[sizeof...(kIndex)].dtype;
+[[gnu::flatten]] bool RunWithHalves(const Operand* const* operands, std::byte* out, size_t count) {
+  const DType result = operands[sizeof...(kIndex)]->dtype;
   bool fault = false;
   const auto loop = [&](auto formula, auto... readers) {
     for (size_t i = 0; i < count; i += kFloatLoopWidth) {
@@ -64,7 +64,7 @@ template <class Formula, DType kOut, size_t... kIndex>
     }
   };
   constexpr bool kBindsLast = Formula::kBindsLast.Contains(DType::kFloat32);
-  WithFormula<Formula, kBindsLast>(loop, operands, count, WideningReader(operands[kIndex])...);
+  WithFormula<Formula, kBindsLast>(loop, operands, count, WideningReader(*operands[kIndex])...);
   return fault;
 }
 

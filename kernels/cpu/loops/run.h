@@ -73,11 +73,8 @@ class Reader {
 // math::Canonical, for short formulas: one test of all lanes is quicker than changing them.
 template <class Value>
 Value CanonicalIfNeeded(Value x) {
-  if constexpr (requires {
-                  x.re.HasNan();
-                  requires math::FloatLanes<decltype(x.re)>;
-                }) {
-    if (!(x.re + x.im).HasNan()) [[likely]] {
+  if constexpr (requires { requires math::FloatLanes<decltype(x.re)>; }) {
+    if (!math::Any(math::EitherIsNan(x.re, x.im))) [[likely]] {
       return x;
     }
   } else if constexpr (math::FloatLanes<Value> && requires { x.HasNan(); }) {
@@ -90,10 +87,10 @@ Value CanonicalIfNeeded(Value x) {
 
 // Calls `loop` with a function of elements and the readers of that function's operands.
 template <class Formula, bool kBindsLast, class Body, class... Readers>
-void WithFormula(Body loop, const Operand* operands, size_t count, Readers... readers) {
+void WithFormula(Body loop, const Operand* const* operands, size_t count, Readers... readers) {
   if constexpr (kBindsLast) {
     const auto bind = [&](auto first, auto last) { loop(Formula::Apply(last.Read()), first); };
-    if (operands[1].uniform && count >= kMaxLanes) return bind(readers...);
+    if (operands[1]->uniform && count >= kMaxLanes) return bind(readers...);
   }
   loop([](auto... values) { return Formula::Apply(values...); }, readers...);
 }
@@ -101,9 +98,10 @@ void WithFormula(Body loop, const Operand* operands, size_t count, Readers... re
 // A Loop. `Formula` has a static function Apply, and kMovesBits, kIsShort and kBindsLast from its
 // row.
 template <class Formula, DType kOut, DType... kIn>
-[[gnu::flatten]] bool Run(const Operand* operands, std::byte* out, size_t count) {
+[[gnu::flatten]] bool Run(const Operand* const* operands, std::byte* out, size_t count) {
   constexpr size_t kWidest = std::max({SizeOf(kOut), SizeOf(kIn)...});
   constexpr size_t kWidth = kLoopWidth<kWidest>;
+  static_assert(kWidth <= UniformLanes(kWidest));
   constexpr bool kAnyOrder =
       (kOut == DType::kComplex64 || kOut == DType::kComplex128) && ((kIn == kOut) && ...);
   constexpr size_t kOutSize = SizeOf(kOut);
@@ -123,7 +121,7 @@ template <class Formula, DType kOut, DType... kIn>
   };
   [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
     WithFormula<Formula, kBindsLast>(
-        loop, operands, count, Reader<Elements<kIn, V, kWidth, kAnyOrder>>(operands[kIndex])...);
+        loop, operands, count, Reader<Elements<kIn, V, kWidth, kAnyOrder>>(*operands[kIndex])...);
   }(std::make_index_sequence<sizeof...(kIn)>());
   return fault;
 }

@@ -197,13 +197,12 @@ struct Simd {
     }
   }
   Mask IsNan() const { LANEWISE_MAP1(Mask, *this, hn::RebindMask(d, hn::IsNaN(a))); }
+  static Mask EitherIsNan(Simd x, Simd y) {
+    LANEWISE_MAP2(Mask, hn::RebindMask(d, hn::IsEitherNaN(a, b)));
+  }
   bool HasNan() const {
     if constexpr (kSplit) {
-      using Either = typename Half::Mask;
-      return Map<Either>(
-                 [](auto d, auto a, auto b) { return hn::RebindMask(d, hn::IsEitherNaN(a, b)); },
-                 raw.low, raw.high)
-          .Any();
+      return Half::EitherIsNan(raw.low, raw.high).Any();
     } else {
       return IsNan().Any();
     }

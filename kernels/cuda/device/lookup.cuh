@@ -7,7 +7,7 @@ namespace lanewise::cuda::device {
 
 // A thread's part of a turn: some pieces of eight elements.
 struct Pieces {
-  static constexpr int kCount = 4;
+  static constexpr int kCount = 2;
   static constexpr int kInTurn = kCount * kLookupThreads;
 
   static uint64 At(uint64 turn, int i) { return turn * kInTurn + i * kLookupThreads + threadIdx.x; }
@@ -35,29 +35,37 @@ struct Pieces {
 };
 
 // For one block on each multiprocessor, with room for the table in its shared memory. The table is
-// followed by a counter at 0, from which blocks draw their turns: that keeps them close together in
-// memory, and lets them end together.
+// followed by two counters, which start and end at 0. Blocks draw their turns from the first: that
+// keeps them close together in memory, and lets them end together. The second counts those that
+// end.
 inline void LookUp(uint4* table, const uint4* in, uint4* out, uint64 count) {
   extern __shared__ uint4 shared[];
   __shared__ uint32 drawn[2];
   const uint64 end = count / 8;
   uint64 turn = blockIdx.x;
+  uint32* counters = &table[kLookupEntries / 8].x;
+  const auto draw = [&] { return threadIdx.x == 0 ? gridDim.x + atomicAdd(counters, 1) : 0; };
   Pieces next;
   next.Read(in, turn, end);
+  if (const uint32 first = draw(); threadIdx.x == 0) drawn[0] = first;
 #pragma unroll
   for (int i = 0; i < kLookupEntries / 8; i += kLookupThreads) {
     shared[i + threadIdx.x] = table[i + threadIdx.x];
   }
   __syncthreads();
   const auto* entries = reinterpret_cast<const math::uint16*>(shared);
+  // While one turn is written, the next is read and the one after that is drawn.
   for (int odd = 0; turn * Pieces::kInTurn < end; odd ^= 1) {
-    if (threadIdx.x == 0) drawn[odd] = gridDim.x + atomicAdd(&table[kLookupEntries / 8].x, 1);
-    __syncthreads();
+    const uint32 following = drawn[odd];
+    const uint32 later = draw();
     const Pieces now = next;
-    next.Read(in, drawn[odd], end);
+    next.Read(in, following, end);
     now.Write(entries, out, turn, end);
-    turn = drawn[odd];
+    turn = following;
+    if (threadIdx.x == 0) drawn[odd ^ 1] = later;
+    __syncthreads();
   }
+  if (threadIdx.x == 0 && atomicInc(counters + 1, gridDim.x - 1) == gridDim.x - 1) *counters = 0;
   if (const uint64 last = 8 * end + threadIdx.x; blockIdx.x == 0 && last < count) {
     reinterpret_cast<math::uint16*>(out)[last] =
         entries[reinterpret_cast<const math::uint16*>(in)[last]];

@@ -67,22 +67,30 @@ void Unrolled(Function function) {
   for (int i = 0; i < kCount; ++i) function(i);
 }
 
+template <int kCount>
+struct WidestAccesses {
+  uint4 parts[kCount];
+};
+
 // All of a thread's elements of one load or store.
 template <class E, class Share>
 struct Packet {
   static constexpr int kVector = Share::kVector;
   // A group as one access, which the compiler must not split up.
   static constexpr int kGroupBytes = kVector * sizeof(Raw<E>);
-  using Wide = math::Conditional<kGroupBytes == 16, uint4, math::UnsignedOfSize<kGroupBytes>>;
+  using Wide = math::Conditional<(kGroupBytes >= 16), WidestAccesses<(kGroupBytes + 15) / 16>,
+                                 math::UnsignedOfSize<kGroupBytes>>;
 
   Raw<E>& operator[](int element) { return elements[element]; }
 
+  void LoadGroup(int group, const Raw<E>* in) {
+    const Wide wide = *reinterpret_cast<const Wide*>(in);
+    memcpy(elements + group * kVector, &wide, kGroupBytes);
+  }
+
   void LoadDense(uint64 address, const Share& share) {
     const Raw<E>* in = Pointer<E>(address) + share.first;
-    const auto load_whole = [&](int group) {
-      const Wide wide = *reinterpret_cast<const Wide*>(in + group * Share::kGroupStep);
-      memcpy(elements + group * kVector, &wide, kGroupBytes);
-    };
+    const auto load_whole = [&](int group) { LoadGroup(group, in + group * Share::kGroupStep); };
     if (share.IsFull()) return Unrolled<Share::kGroups>(load_whole);
     // Host memory is slow to read twice, so whole groups are still read as one.
     Unrolled<Share::kGroups>([&](int group) {
@@ -95,10 +103,19 @@ struct Packet {
     });
   }
 
-  template <int kRank>
+  template <int kRank, Spacing kSpacing>
   void LoadStrided(uint64 address, const Share& share, const uint64* sizes, const uint64* strides) {
-    Unrolled<Share::kCount>([&](int i) {
-      elements[i] = Pointer<E>(address)[OffsetOf<kRank>(share.Clamped(i), sizes, strides)];
+    const auto at = [&](int i) { return OffsetOf<kRank>(share.Clamped(i), sizes, strides); };
+    const Raw<E>* in = Pointer<E>(address);
+    Unrolled<Share::kGroups>([&](int group) {
+      const auto first = at(group * kVector);
+      if constexpr (kSpacing == Spacing::kAdjacent) return LoadGroup(group, in + first);
+      const auto step =
+          kSpacing == Spacing::kSame ? 0 : static_cast<decltype(at(0))>(strides[kRank - 1]);
+      Unrolled<kVector>([&](int lane) {
+        const int i = group * kVector + lane;
+        elements[i] = in[kSpacing == Spacing::kUneven ? at(i) : first + lane * step];
+      });
     });
   }
 

@@ -33,9 +33,11 @@ class Reducer {
   }
 
   void Add(int round, const Mine& share, Packet<E, Mine>& values) {
-    Unrolled<kVector>([&](int i) {
-      if (!share.Has(i)) values[i] = Pun<Raw<E>>(geometry_.identity);
-    });
+    if (!share.IsFull()) {
+      Unrolled<kVector>([&](int i) {
+        if (!share.Has(i)) values[i] = Pun<Raw<E>>(geometry_.identity);
+      });
+    }
 #pragma unroll
     for (int step = 1; step < kVector; step *= 2) {
 #pragma unroll

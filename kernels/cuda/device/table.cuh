@@ -23,6 +23,14 @@ inline constexpr int kFirstBlockWord = 0;
 inline constexpr int kElementsWord = 1;
 inline constexpr int kSegmentHeaderWords = 2;
 
+// Where a load has the elements of a group of neighbours.
+enum class Spacing : math::uint8 {
+  kSame,      // They are all one element.
+  kAdjacent,  // Side by side, and aligned as a whole.
+  kEven,      // The last stride apart.
+  kUneven,    // The group may span rows.
+};
+
 // The positions that a block reduces.
 inline constexpr int kReductionGroup = 4096;
 

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import probe
 import torch
 
 from kernel_bench import check
 from kernel_bench.inputs import Case, Input
-from kernel_bench.measure import OURS, Bench, Result, best_of, seconds_of
+from kernel_bench.measure import OURS, Bench, Result, best_of, repeated, seconds_of
 
 # As many as the back end has, so that no compile waits for another.
 COMPILE_THREADS = max(1, min(len(os.sched_getaffinity(0)) // 4, 4))
@@ -19,7 +20,7 @@ def copy_rate() -> float:
     """Bytes a second, read plus written, of a device-to-device copy."""
     source = torch.rand(1 << 27, device="cuda")
     target = torch.empty_like(source)
-    seconds = best_of(lambda: seconds_of(lambda: target.copy_(source), "cuda"), 0.2)
+    seconds = best_of(repeated(partial(seconds_of, lambda: target.copy_(source), "cuda")), 0.2)
     return float(2 * source.nbytes / seconds)
 
 
@@ -67,7 +68,7 @@ class LinkBench(Bench):
 
         job = probe.Job(self.backend, result.case.expression, {"x": x}, copy=True)
         result.record(OURS, best_of(job.run, 0.2))
-        result.record("pytorch", best_of(lambda: seconds_of(both_ways, "cuda", 1), 0.2))
+        result.record("pytorch", best_of(lambda: seconds_of(both_ways, "cuda"), 0.2))
         result.moved_bytes = x.nbytes  # Each way.
         ours, theirs = check.samples_of(job.outputs()), check.samples_of(x.digamma())
         result.check = check.verdict(result.case.expression, {"x": x}, ours, [theirs])

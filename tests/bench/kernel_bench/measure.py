@@ -20,8 +20,14 @@ OURS = "lanewise"
 FEW_ELEMENTS = 1 << 14
 # Where buffers happen to lie in the caches moves cases that are quicker than this by half.
 QUICK_SECONDS = 1e-4
-PLACEMENTS = 4
-GPU_REPEATS = 8
+# Contenders take turns, so that a slow spell of the machine falls on all of them.
+ROUNDS = 4
+# A peer that takes this many times as long as Lanewise is measured in the first round only.
+FAR_BEHIND = 4
+# A reading on the GPU repeats the work for about this long, which dwarfs starting and waiting.
+GPU_READING_SECONDS = 0.005
+
+Reading = Callable[[], float]
 
 
 @dataclass
@@ -55,7 +61,7 @@ class Result:
         )
 
 
-def best_of(reading: Callable[[], float], budget: float) -> float:
+def best_of(reading: Reading, budget: float) -> float:
     """The shortest of the readings that fit the budget; at least three, unless they are long."""
     readings: list[float] = []
     start = time.perf_counter()
@@ -64,7 +70,7 @@ def best_of(reading: Callable[[], float], budget: float) -> float:
     return min(readings)
 
 
-def seconds_of(runner: Runner, device: str, repeats: int = GPU_REPEATS) -> float:
+def seconds_of(runner: Runner, device: str, repeats: int = 1) -> float:
     start = time.perf_counter()
     if device == "cpu":
         runner()
@@ -73,6 +79,12 @@ def seconds_of(runner: Runner, device: str, repeats: int = GPU_REPEATS) -> float
         runner()
     torch.cuda.synchronize()
     return (time.perf_counter() - start) / repeats
+
+
+def repeated(reading: Callable[[int], float]) -> Reading:
+    """Fixes how often a reading on the GPU repeats its work."""
+    repeats = max(1, min(round(GPU_READING_SECONDS / reading(1)), 128))
+    return functools.partial(reading, repeats)
 
 
 def cpu_seconds_of(runner: Runner) -> float:
@@ -100,47 +112,59 @@ class Bench:
 
     def fill(self, result: Result) -> None:
         tensors = result.case.draw(self.device)
-        ours = self._ours(result, tensors)
-        theirs = [x for name in self.peers if (x := self._peer(result, name, tensors, ours))]
-        if self.device == "cpu" and result.seconds[OURS] < QUICK_SECONDS:
-            self._elsewhere(result, tensors, ours)
+        ours, readings = self._ours(result, tensors)
+        theirs = [
+            x for name in self.peers if (x := self._peer(result, name, tensors, ours, readings))
+        ]
+        self._take_turns(result, readings)
+        near = [name for name in self.peers if (result.ratio(name) or math.inf) < FAR_BEHIND]
+        readings = {name: readings[name] for name in (OURS, *near)}
+        copies = []
+        for _ in range(ROUNDS - 1 if near else 0):
+            if self.device == "cpu" and result.seconds[OURS] < QUICK_SECONDS:
+                copies.append({name: x.clone() for name, x in tensors.items()})
+                _, readings = self._ours(result, copies[-1])
+                for name in near:
+                    self._peer(result, name, copies[-1], ours, readings)
+            self._take_turns(result, readings)
         result.check = check.verdict(result.case.expression, tensors, ours, theirs)
 
-    def _elsewhere(self, result: Result, tensors: Tensors, ours: list[Any]) -> None:
-        """Measures again on copies, for the peers that come near."""
-        copies = [{name: x.clone() for name, x in tensors.items()} for _ in range(PLACEMENTS - 1)]
-        near = [name for name in self.peers if (result.ratio(name) or math.inf) < 4]
-        for copy in copies if near else []:
-            self._ours(result, copy)
-            for name in near:
-                self._peer(result, name, copy, ours)
+    def _take_turns(self, result: Result, readings: dict[str, Reading]) -> None:
+        budget = self.budget * (20 if result.case.suite == "expressions" else 1) / ROUNDS
+        for name, reading in readings.items():
+            result.record(name, best_of(reading, budget))
 
-    def _budget(self, case: Case) -> float:
-        if case.suite == "expressions":
-            return 10 * self.budget
-        return self.budget / (PLACEMENTS if self.device == "cpu" else 1)
-
-    def _ours(self, result: Result, tensors: Tensors) -> list[Any]:
+    def _ours(self, result: Result, tensors: Tensors) -> tuple[list[Any], dict[str, Reading]]:
+        """Gives samples of the results, and a start on the readings."""
         if self.device == "cuda":
             torch.cuda.synchronize()  # Lanewise has streams of its own.
         job = probe.Job(self.backend, result.case.expression, tensors)
 
-        def reading() -> float:
-            if self.cpu_time:
-                return cpu_seconds_of(job.run)
-            if result.case.elements >= FEW_ELEMENTS:
-                return job.run(GPU_REPEATS if self.device == "cuda" else 1)
+        def from_scratch() -> float:
             fresh = probe.Job(self.backend, result.case.expression, tensors)
             return fresh.seconds_to_make + fresh.run()
 
         job.run()
-        result.record(OURS, best_of(reading, self._budget(result.case)))
         outputs = job.outputs(self.device)
         result.moved_bytes = sum(x.nbytes for x in (*tensors.values(), *outputs))
-        return check.samples_of(outputs)
+        reading: Reading = job.run
+        if self.cpu_time:
+            reading = functools.partial(cpu_seconds_of, job.run)
+        elif result.case.elements < FEW_ELEMENTS:
+            reading = from_scratch
+        elif self.device == "cuda":
+            reading = repeated(job.run)
+        return check.samples_of(outputs), {OURS: reading}
 
-    def _peer(self, result: Result, name: str, tensors: Tensors, ours: list[Any]) -> list[Any]:
-        """Gives samples of the peer's results, or nothing."""
+    def _peer(
+        self,
+        result: Result,
+        name: str,
+        tensors: Tensors,
+        ours: list[Any],
+        readings: dict[str, Reading],
+    ) -> list[Any]:
+        """Adds the peer's reading and gives samples of its results, or does neither."""
         try:
             runner = MAKERS[name](result.case.expression, tensors)
             samples = check.samples_of(runner()) if runner else []
@@ -148,11 +172,11 @@ class Bench:
             if runner is None or samples[0].itemsize < ours[0].itemsize:
                 result.gaps[name] = "none"
                 return []
-            repeats = GPU_REPEATS if result.case.elements >= FEW_ELEMENTS else 1
-            reading = functools.partial(seconds_of, runner, self.device, repeats)
+            readings[name] = functools.partial(seconds_of, runner, self.device)
             if self.cpu_time:
-                reading = functools.partial(cpu_seconds_of, runner)
-            result.record(name, best_of(reading, self._budget(result.case)))
+                readings[name] = functools.partial(cpu_seconds_of, runner)
+            elif self.device == "cuda" and result.case.elements >= FEW_ELEMENTS:
+                readings[name] = repeated(functools.partial(seconds_of, runner, self.device))
             return samples
         except Exception as error:
             result.gaps[name] = "missing" if isinstance(error, ModuleNotFoundError) else "failed"
