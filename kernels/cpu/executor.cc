@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/status/status_macros.h"
+#include "kernels/cpu/schedule.h"
 #include "kernels/cpu/sweep.h"
 
 namespace lanewise::cpu {
@@ -19,7 +20,8 @@ double Nanoseconds(const Target& target, const expr::PassPlan& planned) {
   constexpr double kPerByte = 0.02;
   const expr::Pass& pass = *planned.pass;
   const size_t bytes = (pass.loads.size() + pass.stores.size()) * pass.widest_element;
-  return planned.elements * (pass.cost * kPerInstruction / target.float_lanes() + bytes * kPerByte);
+  return planned.elements *
+         (CostPerElement(planned) * kPerInstruction / target.float_lanes() + bytes * kPerByte);
 }
 
 // The job's buffers, and its temporaries.

@@ -27,8 +27,14 @@ struct Tile {
 
 // Along which dimensions of a pass's shape a value changes.
 struct Variation {
+  static Variation Of(const Layout& layout);
+
   bool IsInvariant() const { return !along_rows && !between_rows; }
   friend bool operator==(Variation, Variation) = default;
+  void operator|=(Variation other) {
+    along_rows |= other.along_rows;
+    between_rows |= other.between_rows;
+  }
 
   bool along_rows = false;  // The last dimension.
   bool between_rows = false;

@@ -8,6 +8,8 @@ namespace {
 
 using Kind = expr::Instruction::Kind;
 
+constexpr int64_t kShortRow = 2048;
+
 Loop LoopOf(const Target& target, const expr::Pass& pass, const expr::Instruction& instruction) {
   using enum Kind;
   if (instruction.kind == kBitcast) return target.CastLoop(instruction.dtype, instruction.dtype);
@@ -27,16 +29,8 @@ void AddStep(const Target& target, const expr::Pass& pass, absl::Span<const Load
              Schedule& schedule) {
   auto& steps = schedule.steps;
   const expr::Instruction& instruction = pass.code[steps.size()];
-  Step& step = steps.emplace_back();
-  step.instruction = &instruction;
-  step.operands = instruction.operands;
-  step.size = SizeOf(instruction.dtype);
-  step.copy = target.Copier(step.size);
-  step.loop = LoopOf(target, pass, instruction);
-  for (const int operand : instruction.operands) {
-    step.variation.along_rows |= steps[operand].variation.along_rows;
-    step.variation.between_rows |= steps[operand].variation.between_rows;
-  }
+  Step& step = steps.emplace_back(target, pass, instruction);
+  for (const int operand : instruction.operands) step.variation |= steps[operand].variation;
   if (instruction.kind == Kind::kLoad) step.variation = loaders[instruction.index].variation();
   if (instruction.kind == Kind::kStore) step.variation = {true, true};
   if (step.variation.along_rows) return;
@@ -144,7 +138,6 @@ void ChooseTile(const expr::PassPlan& planned, absl::Span<const Loader> loaders,
 // A value that is one row over and over is computed once, far enough for a tile from any column.
 void KeepRows(const expr::PassPlan& planned, int64_t elements, Schedule& schedule) {
   constexpr int64_t kMostBytes = 256 << 10;
-  constexpr int64_t kShortRow = 2048;
   const int64_t columns = planned.shape.back();
   const int64_t length = CeilDivide(columns + schedule.register_elements, kTileLanes) * kTileLanes;
   // Long rows can be read in place, so there is less to gain.
@@ -182,12 +175,55 @@ bool MayOverreach(absl::Span<const Loader> loaders, const Schedule& schedule) {
   return std::ranges::none_of(schedule.steps, [&](const Step& step) {
     const expr::Instruction& instruction = *step.instruction;
     return step.pace == Pace::kTile &&
-           (instruction.CanFault() ||
+           (instruction.can_fault ||
             (instruction.kind == Kind::kLoad && loaders[instruction.index].dense() == nullptr));
   });
 }
 
+bool RepeatsRows(const expr::PassPlan& planned, const Schedule& schedule) {
+  const auto has_own_loop = [&](const Step& step) {
+    if (step.instruction->kind != Kind::kStore) return true;
+    const Step& value = schedule.steps[step.operands[0]];
+    return value.store == step.instruction->index && value.pace == Pace::kTile &&
+           value.loop != nullptr;
+  };
+  return schedule.may_overreach && schedule.column_rows > 0 && !schedule.prefetches &&
+         planned.shape.back() <= schedule.tile_elements &&
+         std::ranges::all_of(schedule.steps, has_own_loop);
+}
+
 }  // namespace
+
+Step::Step(const Target& target, const expr::Pass& pass, const expr::Instruction& instruction)
+    : instruction(&instruction),
+      operands(instruction.operands),
+      size(SizeOf(instruction.dtype)),
+      copy(target.Copier(size)),
+      loop(LoopOf(target, pass, instruction)) {}
+
+double CostPerElement(const expr::PassPlan& planned) {
+  // Rows are kept only if they fit, so little of that gain is counted on.
+  constexpr double kShareOfRows = 0.125;
+  const expr::Pass& pass = *planned.pass;
+  if (planned.elements < 16 * kShortRow) return pass.cost;
+  const auto columns = static_cast<double>(planned.shape.back());
+  const bool keeps_rows = planned.shape.size() > 1 && columns <= kShortRow;
+  absl::InlinedVector<Variation, 32> variations;
+  double cost = 0;
+  for (const expr::Instruction& instruction : pass.code) {
+    Variation variation;
+    if (instruction.kind == Kind::kLoad)
+      variation = Variation::Of(planned.layouts[instruction.index]);
+    for (const int operand : instruction.operands) variation |= variations[operand];
+    variations.push_back(variation);
+    if (variation.along_rows) {
+      cost += instruction.cost * (keeps_rows && !variation.between_rows ? kShareOfRows : 1);
+    } else if (variation.between_rows) {
+      cost += instruction.cost / columns;
+    }
+  }
+  return cost;
+}
 
 Schedule MakeSchedule(const Target& target, const expr::PassPlan& planned,
                       absl::Span<const Loader> loaders, int64_t elements, bool in_blocks) {
@@ -206,6 +242,7 @@ Schedule MakeSchedule(const Target& target, const expr::PassPlan& planned,
   KeepRows(planned, elements, schedule);
   KeepColumns(planned, schedule);
   schedule.may_overreach = MayOverreach(loaders, schedule);
+  schedule.repeats_rows = RepeatsRows(planned, schedule);
   return schedule;
 }
 

@@ -23,11 +23,13 @@ enum class Pace : uint8_t {
 };
 
 struct Step {
-  const expr::Instruction* instruction = nullptr;
+  Step(const Target& target, const expr::Pass& pass, const expr::Instruction& instruction);
+
+  const expr::Instruction* instruction;
   absl::Span<const int> operands;  // Of its loop.
-  size_t size = 0;                 // Of an element.
-  CopyRun copy = nullptr;
-  Loop loop = nullptr;
+  size_t size;                     // Of an element.
+  CopyRun copy;
+  Loop loop;
   Variation variation;
   Pace pace = Pace::kTile;
   bool is_read_by_tiles = false;
@@ -54,12 +56,17 @@ struct Schedule {
   bool by_rows = false;
   // Whether loops may then run on into the next row, which overwrites what they make of it.
   bool may_overreach = false;
+  // Whether such a row is one tile, which differs from the last only in its addresses.
+  bool repeats_rows = false;
   // For how many rows at a time columns are computed; 0 if there are none.
   int64_t column_rows = 0;
   // Whether the tensors are likely to come from memory, and too large to stay in any cache.
   bool prefetches = false;
   bool streams = false;
 };
+
+// Pass::cost, less what is computed once for many elements.
+double CostPerElement(const expr::PassPlan& planned);
 
 // For runs of about `elements` in all. With `in_blocks`, each is a short part of one row.
 Schedule MakeSchedule(const Target& target, const expr::PassPlan& planned,

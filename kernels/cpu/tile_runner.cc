@@ -102,7 +102,7 @@ void TileRunner::RedirectStore(std::byte* out, int64_t first) {
 void TileRunner::ComputeOnce(Step& step) {
   const expr::Instruction& instruction = *step.instruction;
   const bool is_uniform = step.variation.IsInvariant();
-  const int64_t count = is_uniform ? 1 : step.kept;
+  const int64_t count = is_uniform ? 1 : CeilDivide(columns_, kTileLanes) * kTileLanes;
   if (instruction.kind == Kind::kConstant) {
     std::copy_n(pass_.constants[instruction.index].data(), step.size, step.scratch);
   } else if (instruction.kind == Kind::kLoad) {
@@ -110,7 +110,11 @@ void TileRunner::ComputeOnce(Step& step) {
   } else {
     Compute(step, count, step.scratch);
   }
-  Pad(step, count, step.kept, step.scratch);
+  if (is_uniform) Pad(step, 1, step.kept, step.scratch);
+  for (int64_t done = columns_; !is_uniform && done < step.kept; done *= 2) {
+    std::copy_n(step.scratch, std::min(done, step.kept - done) * step.size,
+                step.scratch + done * step.size);
+  }
   step.value = {step.scratch, is_uniform, instruction.dtype};
 }
 
@@ -140,9 +144,41 @@ void TileRunner::Run(int64_t first, int64_t end) {
   if (!schedule_.by_rows) RunTiles(run, false);
   for (; schedule_.by_rows && run.first < end; run.first += run.count, ++run.row, run.column = 0) {
     run.count = std::min(columns_ - run.column, end - run.first);
-    RunTiles(run, schedule_.may_overreach && run.first + run.count + kTileLanes <= end);
+    const int64_t spare = end - (run.first + run.count + kTileLanes);
+    RunTiles(run, schedule_.may_overreach && spare >= 0);
+    if (!schedule_.repeats_rows || run.column != 0 || spare < columns_) continue;
+    const int64_t rows = std::min(spare / columns_, end_row_ - run.row - 1);
+    RepeatRow(rows);
+    run.row += rows;
+    run.count += rows * columns_;
   }
   if (schedule_.streams) streamer_.flush();
+}
+
+// A tile for each row would take longer to set up than to compute.
+void TileRunner::RepeatRow(int64_t rows) {
+  struct Move {
+    Operand* value;
+    int64_t bytes;
+    Loop loop;
+    const Operand* const* inputs;
+  };
+  absl::InlinedVector<Move, 8> moves;
+  for (Step* step : tile_steps_) {
+    if (step->pace == Pace::kOnce || step->instruction->kind == Kind::kStore) continue;
+    const bool is_column = step->pace == Pace::kColumn;
+    const bool in_tensor = step->store >= 0 || step->instruction->kind == Kind::kLoad;
+    const int64_t elements = is_column ? schedule_.SpreadOf(*step) : in_tensor ? columns_ : 0;
+    moves.push_back({&step->value, elements * static_cast<int64_t>(step->size),
+                     is_column ? nullptr : step->loop, step->inputs.data()});
+  }
+  const absl::Span<const Move> each_row = moves;
+  for (const int64_t count = columns_; rows > 0; --rows) {
+    for (const auto& [value, bytes, loop, inputs] : each_row) {
+      value->data += bytes;
+      if (loop != nullptr) loop(inputs, const_cast<std::byte*>(value->data), count);
+    }
+  }
 }
 
 inline void TileRunner::RunTiles(const Tile& run, bool overreaches) {

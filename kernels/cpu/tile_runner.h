@@ -42,6 +42,7 @@ class TileRunner {
   void ComputeColumns(int64_t row);
   void RunTiles(const Tile& run, bool overreaches);
   void RunTile(const Tile& tile);
+  void RepeatRow(int64_t rows);
   const std::byte* Compute(const Step& step, int64_t count, std::byte* out);
   const std::byte* Load(const Step& step, const Tile& tile) const;
   Operand ColumnOf(const Step& step, const Tile& tile) const;

@@ -55,6 +55,10 @@ $7  }
 
 std::string_view TypeName(DType dtype) { return ops::kElementTypeNames[IndexOf(dtype)]; }
 
+bool IsChecked(const expr::Instruction& instruction) {
+  return instruction.op != nullptr && !instruction.op->fault.empty();
+}
+
 // Computed NaNs are made canonical only where their bits show: in memory, or to an op that reads
 // them.
 std::vector<bool> BitsAreRead(const expr::Pass& pass) {
@@ -129,7 +133,7 @@ class Writer {
                           instruction.operands[0]);
       return WriteStore(instruction, position);
     }
-    if (instruction.CanFault()) {
+    if (instruction.kind == Kind::kTake || IsChecked(instruction)) {
       SubstituteAndAppend(&body_, "    bool fault$0 = false;\n", position);
     }
     std::string value = ValueOf(instruction, position);
@@ -141,7 +145,7 @@ class Writer {
       value = absl::Substitute("held$0.Value()", position);
     }
     SubstituteAndAppend(&body_, "    const auto v$0 = $1;\n", position, value);
-    if (instruction.CanFault()) {
+    if (instruction.can_fault) {
       SubstituteAndAppend(&body_,
                           "    if (fault$0) Pointer<int32>(words[$1])->scalars[0] = $0 + 1;\n",
                           position, layout_.fault);
@@ -190,7 +194,7 @@ class Writer {
       value = absl::Substitute("lanewise::math::$0(v$1)(v$2)", instruction.op->formula,
                                instruction.operands[1], instruction.operands[0]);
     }
-    if (instruction.CanFault()) value = absl::Substitute("Unchecked($0, fault$1)", value, position);
+    if (IsChecked(instruction)) value = absl::Substitute("Unchecked($0, fault$1)", value, position);
     value = absl::Substitute(
         instruction.Converts(instruction.dtype) ? "Narrow<$0>($1)" : "AsElement<$0>($1)", type,
         value);

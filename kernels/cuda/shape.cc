@@ -110,7 +110,7 @@ SegmentLayout::SegmentLayout(const expr::Pass& pass, const KernelShape& shape)
   const auto reserve = [&](size_t count) {
     return std::exchange(words, words + static_cast<int>(count));
   };
-  if (std::ranges::any_of(pass.code, &expr::Instruction::CanFault)) fault = reserve(1);
+  if (std::ranges::any_of(pass.code, &expr::Instruction::can_fault)) fault = reserve(1);
   stores = reserve(pass.stores.size());
   tables = reserve(2 * pass.tables.size());
   const bool reduces = pass.stores[0].combine != nullptr;

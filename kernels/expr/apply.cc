@@ -73,6 +73,22 @@ void KeepTrueValues(const ops::Op& op, std::vector<Value>& operands, DType& comm
   }
 }
 
+// Whether any elements can make the op's node fail.
+bool RaisesFault(const Call& call, const Node& node, DType compute) {
+  const ops::Op& op = *node.op;
+  if (op.fault.empty()) return false;
+  if (op.dtypes.Contains(DType::kInt32)) return CategoryOf(compute) < Category::kFloat;
+  if (std::ranges::count(op.operands, Role::kNumber) == 0) return true;
+  std::vector<Element> operands(node.operands.size());
+  for (size_t i = 0; i < operands.size(); ++i) {
+    if (op.operands[i] != Role::kNumber) continue;
+    const Node& number = call.graph[node.operands[i]];
+    if (number.kind != Node::Kind::kConstant || number.dtype != compute) return true;
+    operands[i] = number.constant;
+  }
+  return !call.evaluate(op, compute, operands);
+}
+
 }  // namespace
 
 std::optional<DType> CommonType(const Graph& graph, const ops::Op& op,
@@ -116,12 +132,15 @@ absl::StatusOr<Value> Apply(const Call& call, const ops::Op& op, DType common,
             .op = &op,
             .head = call.head};
   for (size_t i = 0; i < kept.size(); ++i) {
-    const bool as_it_is = converts && kept[i].IsTensor() && ComputeTypeOf(kept[i].dtype) == compute;
+    // A scalar is better converted once.
+    const bool as_it_is = converts && kept[i].IsTensor() && call.graph[kept[i].node].rank > 0 &&
+                          ComputeTypeOf(kept[i].dtype) == compute;
     ABSL_ASSIGN_OR_RETURN(
         node.operands.emplace_back(),
         NodeAs(call, kept[i], as_it_is ? kept[i].dtype : op.OperandType(i, compute)));
     node.operand_spans.push_back(kept[i].span);
   }
+  node.raises_fault = RaisesFault(call, node, compute);
   Graph& graph = call.graph;
   return Value::Tensor(graph, graph.Cast(graph.Add(std::move(node)), op.ResultType(common)));
 }

@@ -21,9 +21,10 @@ NodeId Graph::Add(Node node) {
     for (const NodeId operand : node.BroadcastOperands()) {
       if (node.kind != Node::Kind::kReduce) node.rank = std::max(node.rank, nodes_[operand].rank);
     }
-    node.can_fault =
-        node.kind == Node::Kind::kTake || (node.op != nullptr && !node.op->fault.empty()) ||
-        std::ranges::any_of(node.operands, [&](NodeId id) { return nodes_[id].can_fault; });
+    node.raises_fault |= node.kind == Node::Kind::kTake;
+    node.can_fault = node.raises_fault || std::ranges::any_of(node.operands, [&](NodeId id) {
+                       return nodes_[id].can_fault;
+                     });
     nodes_.push_back(std::move(node));
   }
   return entry->second;

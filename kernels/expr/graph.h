@@ -62,7 +62,9 @@ struct Node {
   Element constant = {};
   Reduction reduction;
   size_t rank = 0;
-  // Whether computing it or anything that it is made from can fail for some elements.
+  // Whether computing it can fail for some elements; and whether that or anything that it is made
+  // from can.
+  bool raises_fault = false;
   bool can_fault = false;
   // For errors: where the call and each of its operands are in the text.
   Span head;

@@ -106,8 +106,11 @@ class PassBuilder {
 
   int EmitInner(Use use) {
     const Node& node = nodes_[use.node];
-    Instruction instruction{
-        .kind = Kind::kCast, .dtype = node.dtype, .op = node.op, .node = use.node};
+    Instruction instruction{.kind = Kind::kCast,
+                            .dtype = node.dtype,
+                            .op = node.op,
+                            .node = use.node,
+                            .can_fault = node.raises_fault};
     for (const Use operand : OperandsOf(use)) instruction.operands.push_back(ValueOf(operand));
     if (node.IsView()) return instruction.operands[0];
     if (node.kind == Node::Kind::kBitcast) instruction.kind = Kind::kBitcast;
@@ -159,10 +162,11 @@ int CostOf(const Instruction& instruction) {
 }
 
 void Summarize(Pass& pass) {
-  for (const Instruction& instruction : pass.code) {
+  for (Instruction& instruction : pass.code) {
     pass.widest_element = std::max(pass.widest_element, SizeOf(instruction.dtype));
     pass.op_count += instruction.kind == Kind::kOp ? 1 : 0;
-    pass.cost += CostOf(instruction);
+    instruction.cost = CostOf(instruction);
+    pass.cost += instruction.cost;
     int64_t detail =
         instruction.op == nullptr ? 0 : static_cast<int64_t>(ops::IndexOf(*instruction.op));
     if (instruction.kind == Kind::kLoad) {
@@ -174,7 +178,7 @@ void Summarize(Pass& pass) {
                                         : static_cast<int64_t>(ops::IndexOf(*store.combine));
     }
     absl::StrAppend(&pass.structure, static_cast<int>(instruction.kind), ".",
-                    IndexOf(instruction.dtype), ".", detail, ":",
+                    IndexOf(instruction.dtype), ".", detail, instruction.can_fault ? "!" : ":",
                     absl::StrJoin(instruction.operands, ","), ";");
   }
 }

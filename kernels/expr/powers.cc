@@ -5,6 +5,7 @@
 #include "absl/status/status_macros.h"
 #include "kernels/expr/apply.h"
 #include "kernels/expr/resolve.h"
+#include "kernels/math/wide_exp.h"
 #include "kernels/ops/table.h"
 
 namespace lanewise::expr {
@@ -32,14 +33,29 @@ absl::StatusOr<Value> RoundedPowerOf(const Call& call, DType common, NodeId base
   return Value::Tensor(graph, graph.Cast(power.node, common));
 }
 
+// exp2, as the last step of ldexp takes it.
+absl::StatusOr<Value> FactorOfLdexp(const Call& call, const Value& w) {
+  ABSL_ASSIGN_OR_RETURN(const Value power, CallOp(call, "exp2", {{w}}));
+  if (CategoryOf(w.dtype) != Category::kComplex) return power;
+  ABSL_ASSIGN_OR_RETURN(const Value real, CallOp(call, "real", {{w}}));
+  ABSL_ASSIGN_OR_RETURN(const Value size, CallOp(call, "abs", {{real}}));
+  ABSL_ASSIGN_OR_RETURN(const Value plain,
+                        CallOp(call, "le", {{size}, {Value::Literal(int64_t{math::kPlainPower})}}));
+  ABSL_ASSIGN_OR_RETURN(const Value angle, CallOp(call, "imag", {{w}}));
+  ABSL_ASSIGN_OR_RETURN(const Value usable, CallOp(call, "logical_and", {{plain}, {angle}}));
+  return CallOp(call, "where", {{usable}, {power}, {Value::Literal(std::nan(""))}});
+}
+
 }  // namespace
 
 std::optional<absl::StatusOr<Value>> SimplePower(const Call& call, DType common, const Value& base,
                                                  const Value& exponent) {
-  if (CategoryOf(common) != Category::kFloat || !base.IsTensor() || !exponent.IsLiteral()) {
-    return std::nullopt;
-  }
+  if (!base.IsTensor() || !exponent.IsLiteral()) return std::nullopt;
   const double power = AsComplex(exponent.number).real();
+  if (CategoryOf(common) < Category::kFloat && power == 1) {
+    return Value::Tensor(call.graph, call.graph.Cast(base.node, common));
+  }
+  if (CategoryOf(common) != Category::kFloat) return std::nullopt;
   if (power != 2 && power != 3 && power != -1 && power != 0.5) return std::nullopt;
   return RoundedPowerOf(call, common, base.node, power);
 }
@@ -58,7 +74,7 @@ std::optional<absl::StatusOr<Value>> LdexpInTwoSteps(const Call& call, const ops
     return std::nullopt;
   }
   const Value widened = Value::Tensor(graph, graph.Cast(exponent.node, ComputeTypeOf(common)));
-  ABSL_ASSIGN_OR_RETURN(Value power, CallOp(call, "exp2", {{widened}}));
+  ABSL_ASSIGN_OR_RETURN(Value power, FactorOfLdexp(call, widened));
   power.span = exponent.span;
   return Apply(call, ops::AllOps()[ops::IndexOf(op) + 1], common, {x, exponent, power});
 }

@@ -61,8 +61,6 @@ struct Instruction {
     kStore,  // Pass::stores[index].
   };
 
-  bool CanFault() const { return kind == Kind::kTake || (op != nullptr && !op->fault.empty()); }
-
   // Whether an operand or the result of this dtype is a half type, which the op converts.
   bool Converts(DType other) const {
     return kind == Kind::kOp && other != compute && ComputeTypeOf(other) == compute;
@@ -75,6 +73,8 @@ struct Instruction {
   const ops::Op* op = nullptr;
   DType compute = DType::kBool;
   NodeId node = 0;
+  bool can_fault = false;
+  int cost = 0;  // Its part of Pass::cost.
   // Where a back end that works on tiles keeps the result. No operand shares it.
   int tile_register = 0;
   // A way to compute it without the operand in between. Registers allow for either way.

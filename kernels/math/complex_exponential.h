@@ -37,19 +37,13 @@ Complex<V> ComplexPow(Complex<V> z, Complex<V> w) {
   return Select(whole, product, ComplexExp(ComplexMultiply(w, ComplexLog(z))));
 }
 
-// z 2^w as a product with power = 2^w, of which a real one acts on each part alone. Where the power
-// or the product is near the ends of the range, it is `otherwise()`.
+// z power, or `otherwise()` where the power is NaN or the product overflows on the way.
 template <class V, class Function>
-Complex<V> ProductWithExp2(Complex<V> z, Complex<V> w, Complex<V> power, Function otherwise) {
-  constexpr int kInRange = 100;
-  const auto turns = w.im != 0;
-  Complex<V> product = z * power.re;
-  const Complex<V> turned = {Fma(-z.im, power.im, product.re), Fma(z.re, power.im, product.im)};
-  product = Select(turns, turned, product);
-  const auto in_range = (Magnitude(w.re) <= kInRange) & IsFinite(product.re + product.im);
-  if (!Any(!in_range)) [[likely]]
+Complex<V> ProductOrElse(Complex<V> z, Complex<V> power, Function otherwise) {
+  const Complex<V> product = ProductInRange(z, power);
+  if (!Any(IsNan(product))) [[likely]]
     return product;
-  return Select(in_range, product, otherwise());
+  return Select(IsNan(product), otherwise(), product);
 }
 
 // 2^w as a size, which may be out of range, and a point on the unit circle.
@@ -75,23 +69,27 @@ struct PolarExp2 {
   Complex<V> turn;
 };
 
-// z 2^w.
+// z 2^w. A real w acts on each part alone.
 template <class V>
 auto ComplexTimesExp2(Complex<V> w) {
   const PolarExp2<V> polar(w);
+  const auto usable = polar.turns & (Magnitude(w.re) <= kPlainPower);
   const V size = polar.size.mantissa * PowerOfTwo(polar.size.exponent);
-  const Complex<V> power = {Select(polar.turns, polar.turn.re * size, size), polar.turn.im * size};
-  return [=](Complex<V> z) { return ProductWithExp2(z, w, power, [&] { return polar.Scale(z); }); };
+  const Complex<V> power = polar.turn * Select(usable, size, Nan<V>());
+  return [=](Complex<V> z) {
+    if (!Any(polar.turns)) return Times(z, polar.size);
+    return ProductOrElse(z, power, [&] { return polar.Scale(z); });
+  };
 }
 template <class V>
 Complex<V> ComplexTimesExp2(Complex<V> z, Complex<V> w) {
   return ComplexTimesExp2(w)(z);
 }
 
-// The same bits, given power = ComplexExp2(w).
+// The same bits, given power = ComplexExp2(w), or NaN where w is real or beyond kPlainPower.
 template <class V>
 Complex<V> ComplexTimesGivenExp2(Complex<V> z, Complex<V> w, Complex<V> power) {
-  return ProductWithExp2(z, w, power, [&] { return PolarExp2<V>(w).Scale(z); });
+  return ProductOrElse(z, power, [&] { return PolarExp2<V>(w).Scale(z); });
 }
 
 // a + log(1 + exp(b - a)), where a has the larger real part.

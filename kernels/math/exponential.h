@@ -13,7 +13,8 @@ V LogAddExp(V a, V b) {
   const V larger = Select(ascending, b, a);
   const DoubleWord<V> gap = TwoSum(Select(ascending, a, b), -larger);
   // The difference of equal infinities is NaN.
-  return larger + Log1p(Select(a == b, 1, Exp(gap)));
+  const auto reduced = LogArgument<V>::OfOnePlus(Select(a == b, 1, Exp(gap)));
+  return larger + reduced.Log(Log1pMinusArgument(reduced.f));
 }
 
 template <FloatLanes V>

@@ -89,8 +89,7 @@ V TimesExp2(V x, V y) {
 // The same bits, given power = Exp2(y).
 template <FloatLanes V>
 V TimesGivenExp2(V x, V y, V power) {
-  constexpr int kInRange = 100;  // Up to here, the power is a normal number.
-  const auto in_range = Magnitude(y) <= kInRange;
+  const auto in_range = Magnitude(y) <= kPlainPower;
   if (!Any(!in_range)) [[likely]]
     return x * power;
   return Select(in_range, x * power, TimesExp2(x, y));

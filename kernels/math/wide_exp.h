@@ -9,6 +9,9 @@ namespace lanewise::math {
 template <FloatLanes V>
 inline constexpr ScalarOf<V> kWideExpLimit = 2 * kExpLimit<V>;
 
+// Two to a power of up to this magnitude is a normal number, with room to spare.
+inline constexpr int kPlainPower = 100;
+
 template <FloatLanes V>
 Scaled<V> WideExp(V x) {
   const ExpArgument<V> reduced(x, kWideExpLimit<V>);

@@ -83,6 +83,7 @@ struct Op {
   // function of the first operand, with the same results.
   DTypeSet binds_last;
   // The message for a request in which the formula, which gives a math::Checked, finds a fault.
+  // With operands that are a kNumber, only those decide it. If it takes integers, only they fault.
   std::string_view fault;
   Interval orders = {0, 0};
   // About the vector instructions for one float32 element, for splitting and placing work.

@@ -1,4 +1,5 @@
 // Where the compiler leaves work out or moves it, the results stay the same.
+#include <algorithm>
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
@@ -47,6 +48,22 @@ TEST(SettledResults, LoadNothing) {
   const auto program =
       SharedCompiler().Compile("isreal(exp(x))", {{{"x", DType::kFloat32, 2}}}).value();
   EXPECT_THAT(program->stages.at(0).pass.loads, testing::IsEmpty());
+}
+
+TEST(Faults, AreLookedForOnlyWhereElementsCanRaiseThem) {
+  const auto can_fault = [](std::string_view text) {
+    const expr::Signature signature = {
+        {{"x", DType::kFloat16, 1}, {"k", DType::kInt8, 1}, {"s", DType::kFloat32, 0}}};
+    const auto program = SharedCompiler().Compile(text, signature).value();
+    return std::ranges::any_of(program->stages.at(0).pass.code, &expr::Instruction::can_fault);
+  };
+  for (const char* text : {"celu(x, 2)", "x // 0", "isclose(x, k)", "softshrink(k, 0)"}) {
+    EXPECT_FALSE(can_fault(text)) << text;
+  }
+  for (const char* text : {"celu(x, 0)", "celu(x, s)", "k // k", "isclose(x, k, atol=-1)",
+                           "take(x, k)", "legendre_polynomial_p(x, k)"}) {
+    EXPECT_TRUE(can_fault(text)) << text;
+  }
 }
 
 Tensor Flattened(Tensor tensor) {

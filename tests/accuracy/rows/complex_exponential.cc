@@ -44,8 +44,8 @@ Value TimesExp2Of(Z z, Z w) {
 
 // After a product that overflows it does without the power, which here is any number.
 Value TimesGivenExp2Of(Z z, Z w, Z power) {
-  if (!(Abs(w.re) <= 100)) return TimesExp2Of(z, w);
-  const Complex product = z * (w.im == 0 ? Complex{power.re, 0} : power);
+  if (IsNan(power.re) || IsNan(power.im)) return TimesExp2Of(z, w);
+  const Complex product = z * power;
   return IsFinite(product) && Modulus(product) < 1e38 ? Value(product) : kUnspecified;
 }
 
