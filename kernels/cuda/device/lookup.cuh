@@ -5,12 +5,18 @@
 
 namespace lanewise::cuda::device {
 
+// A block's threads work in teams, so that one reads while another waits for its turn.
+inline constexpr int kTeamThreads = 512;
+inline constexpr int kTeams = kLookupThreads / kTeamThreads;
+
 // A thread's part of a turn: some pieces of eight elements.
 struct Pieces {
   static constexpr int kCount = 2;
-  static constexpr int kInTurn = kCount * kLookupThreads;
+  static constexpr int kInTurn = kCount * kTeamThreads;
 
-  static uint64 At(uint64 turn, int i) { return turn * kInTurn + i * kLookupThreads + threadIdx.x; }
+  static uint64 At(uint64 turn, int i) {
+    return turn * kInTurn + i * kTeamThreads + threadIdx.x % kTeamThreads;
+  }
 
   void Read(const uint4* in, uint64 turn, uint64 end) {
 #pragma unroll
@@ -35,19 +41,22 @@ struct Pieces {
 };
 
 // For one block on each multiprocessor, with room for the table in its shared memory. The table is
-// followed by two counters, which start and end at 0. Blocks draw their turns from the first: that
-// keeps them close together in memory, and lets them end together. The second counts those that
+// followed by two counters, which start and end at 0. Teams draw their turns from the first: that
+// keeps them close together in memory, and lets them end together. The second counts blocks that
 // end.
 inline void LookUp(uint4* table, const uint4* in, uint4* out, uint64 count) {
   extern __shared__ uint4 shared[];
-  __shared__ uint32 drawn[2];
+  __shared__ uint32 drawn_by_teams[kTeams][2];
+  const uint32 team = threadIdx.x / kTeamThreads;
+  const bool leads = threadIdx.x % kTeamThreads == 0;
+  uint32* drawn = drawn_by_teams[team];
   const uint64 end = count / 8;
-  uint64 turn = blockIdx.x;
+  uint64 turn = blockIdx.x * kTeams + team;
   uint32* counters = &table[kLookupEntries / 8].x;
-  const auto draw = [&] { return threadIdx.x == 0 ? gridDim.x + atomicAdd(counters, 1) : 0; };
+  const auto draw = [&] { return leads ? gridDim.x * kTeams + atomicAdd(counters, 1) : 0; };
   Pieces next;
   next.Read(in, turn, end);
-  if (const uint32 first = draw(); threadIdx.x == 0) drawn[0] = first;
+  if (const uint32 first = draw(); leads) drawn[0] = first;
 #pragma unroll
   for (int i = 0; i < kLookupEntries / 8; i += kLookupThreads) {
     shared[i + threadIdx.x] = table[i + threadIdx.x];
@@ -62,9 +71,10 @@ inline void LookUp(uint4* table, const uint4* in, uint4* out, uint64 count) {
     next.Read(in, following, end);
     now.Write(entries, out, turn, end);
     turn = following;
-    if (threadIdx.x == 0) drawn[odd ^ 1] = later;
-    __syncthreads();
+    if (leads) drawn[odd ^ 1] = later;
+    asm volatile("bar.sync %0, %1;" : : "r"(team + 1), "n"(kTeamThreads) : "memory");
   }
+  __syncthreads();
   if (threadIdx.x == 0 && atomicInc(counters + 1, gridDim.x - 1) == gridDim.x - 1) *counters = 0;
   if (const uint64 last = 8 * end + threadIdx.x; blockIdx.x == 0 && last < count) {
     reinterpret_cast<math::uint16*>(out)[last] =

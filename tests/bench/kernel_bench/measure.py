@@ -24,7 +24,7 @@ QUICK_SECONDS = 1e-4
 ROUNDS = 4
 # A peer that takes this many times as long as Lanewise is measured in the first round only.
 FAR_BEHIND = 4
-# A reading on the GPU repeats the work for about this long, which dwarfs starting and waiting.
+# A reading on the GPU repeats the work for about this long.
 GPU_READING_SECONDS = 0.005
 
 Reading = Callable[[], float]
@@ -82,9 +82,16 @@ def seconds_of(runner: Runner, device: str, repeats: int = 1) -> float:
 
 
 def repeated(reading: Callable[[int], float]) -> Reading:
-    """Fixes how often a reading on the GPU repeats its work."""
-    repeats = max(1, min(round(GPU_READING_SECONDS / reading(1)), 128))
-    return functools.partial(reading, repeats)
+    """Times what further repeats add on a GPU, which leaves out starting and waiting.
+
+    `reading` gives the mean seconds of a number of repeats.
+    """
+    first = min(reading(1) for _ in range(3))
+    if first > GPU_READING_SECONDS:
+        return functools.partial(reading, 1)
+    first = min(first, best_of(functools.partial(reading, 1), GPU_READING_SECONDS))
+    more = round(GPU_READING_SECONDS / first)
+    return lambda: ((1 + more) * reading(1 + more) - first) / more
 
 
 def cpu_seconds_of(runner: Runner) -> float:
