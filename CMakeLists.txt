@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(lanewise VERSION 0.2.0 LANGUAGES CXX)
+project(lanewise VERSION 0.3.0 LANGUAGES CXX)
 
 string(COMPARE NOTEQUAL "${PROJECT_SOURCE_DIR}" "${CMAKE_SOURCE_DIR}" is_dependency)
 option(LANEWISE_CLIENT_ONLY "Offer only lanewise::client, which needs only gRPC" ${is_dependency})

@@ -1,3 +1,5 @@
+add_compile_definitions(LANEWISE_VERSION="${PROJECT_VERSION}")
+
 lanewise_library(client
   SOURCES buffer_pool.cc client.cc pipe.cc stream.cc
           calls/dispatcher.cc calls/measure.cc calls/retry.cc calls/thread_timer.cc

@@ -3,7 +3,6 @@ add_library(lanewise_options INTERFACE)
 target_include_directories(lanewise_options INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}>)
 target_compile_features(lanewise_options INTERFACE cxx_std_20)
-target_compile_definitions(lanewise_options INTERFACE LANEWISE_VERSION="${PROJECT_VERSION}")
 # The same bits on every device need every rounding to be where the source puts it.
 target_compile_options(lanewise_options INTERFACE
   "$<BUILD_INTERFACE:-ffp-contract=off;-fno-math-errno>")

@@ -1,3 +1,5 @@
+add_compile_definitions(LANEWISE_VERSION="${PROJECT_VERSION}")
+
 find_package(prometheus-cpp CONFIG REQUIRED COMPONENTS core)
 find_package(CLI11 CONFIG REQUIRED)
 find_library(LANEWISE_EVENT event_core REQUIRED)

@@ -1,3 +1,5 @@
+add_compile_definitions(LANEWISE_VERSION="${PROJECT_VERSION}")
+
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 

@@ -50,7 +50,7 @@ Half<Format, Rebind<uint16, V>> Narrow(V x) {
   if constexpr (kIsSame<Format, Float16>) {
     return {x.ToFloat16Bits()};
   } else {
-    const auto bits = BitsOf(Canonical(x));
+    const auto bits = BitsOf(CanonicalIfNeeded(x));
     return {Cast<uint16>((bits + ((bits >> 16) & 1) + 0x7FFF) >> 16)};
   }
 }

@@ -133,6 +133,21 @@ Complex<V> Canonical(Complex<V> z) {
   return {Canonical(z.re), Canonical(z.im)};
 }
 
+// Canonical, for short formulas: one test of a vector's lanes is quicker than changing them.
+template <class Value>
+Value CanonicalIfNeeded(Value x) {
+  if constexpr (requires { requires FloatLanes<decltype(x.re)>; }) {
+    if (!Any(EitherIsNan(x.re, x.im))) [[likely]] {
+      return x;
+    }
+  } else if constexpr (FloatLanes<Value> && requires { x.HasNan(); }) {
+    if (!x.HasNan()) [[likely]] {
+      return x;
+    }
+  }
+  return Canonical(x);
+}
+
 // A formula's value. Sets `fault` if it failed in any lane.
 template <class Value>
 Value Unchecked(Value x, bool& /*fault*/) {

@@ -133,6 +133,8 @@ def is_closed_by_server(connection):
                 pass
         except ConnectionResetError:
             pass
+        except TimeoutError:
+            return False
     return True
 
 

@@ -16,7 +16,8 @@ struct Copy {
 
 template <DType kTo>
 struct Conversion {
-  static constexpr bool kMovesBits = false;
+  // Narrowing to bfloat16 makes NaNs canonical by itself.
+  static constexpr bool kMovesBits = kTo == DType::kBFloat16;
   static constexpr bool kIsShort = true;
   static constexpr DTypeSet kBindsLast = {};
   static auto Apply(auto x) { return math::Convert<ops::ElementType<kTo>>(x); }

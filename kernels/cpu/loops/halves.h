@@ -43,9 +43,9 @@ void StoreNarrowing(V x, DType dtype, std::byte* out, size_t index) {
     return math::StoreElements(math::Narrow<math::BFloat16>(x), halves);
   }
   if (dtype == DType::kFloat16) {
-    return math::StoreElements(math::Narrow<math::Float16>(CanonicalIfNeeded(x)), halves);
+    return math::StoreElements(math::Narrow<math::Float16>(math::CanonicalIfNeeded(x)), halves);
   }
-  math::StoreElements(CanonicalIfNeeded(x), reinterpret_cast<float*>(out) + index);
+  math::StoreElements(math::CanonicalIfNeeded(x), reinterpret_cast<float*>(out) + index);
 }
 
 // A Loop, for OpLoops::with_halves. `kOut` is float32 or bool.

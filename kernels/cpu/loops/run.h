@@ -70,21 +70,6 @@ class Reader {
   size_t step_;
 };
 
-// math::Canonical, for short formulas: one test of all lanes is quicker than changing them.
-template <class Value>
-Value CanonicalIfNeeded(Value x) {
-  if constexpr (requires { requires math::FloatLanes<decltype(x.re)>; }) {
-    if (!math::Any(math::EitherIsNan(x.re, x.im))) [[likely]] {
-      return x;
-    }
-  } else if constexpr (math::FloatLanes<Value> && requires { x.HasNan(); }) {
-    if (!x.HasNan()) [[likely]] {
-      return x;
-    }
-  }
-  return math::Canonical(x);
-}
-
 // Calls `loop` with a function of elements and the readers of that function's operands.
 template <class Formula, bool kBindsLast, class Body, class... Readers>
 void WithFormula(Body loop, const Operand* const* operands, size_t count, Readers... readers) {
@@ -114,7 +99,7 @@ template <class Formula, DType kOut, DType... kIn>
       auto value = math::AsElement<typename Out::Element>(
           math::Unchecked(formula(readers.Read()...), fault));
       if constexpr (!Formula::kMovesBits) {
-        value = Formula::kIsShort ? CanonicalIfNeeded(value) : math::Canonical(value);
+        value = Formula::kIsShort ? math::CanonicalIfNeeded(value) : math::Canonical(value);
       }
       Out::Store(value, out + i * kOutSize);
     }

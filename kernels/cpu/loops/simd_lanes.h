@@ -224,6 +224,13 @@ struct Simd {
     if constexpr (math::FloatScalar<T> != math::FloatScalar<U> &&
                   (sizeof(T) < 4 || sizeof(U) < 4)) {
       return Cast<math::int32>().template Cast<U>();
+    } else if constexpr (math::IntegerScalar<T> && math::IntegerScalar<U> &&
+                         sizeof(T) == 2 * sizeof(U) && kSplit) {
+      if constexpr (With<U>::kSplit) {
+        return With<U>::Join(raw.low.template Cast<U>(), raw.high.template Cast<U>());
+      } else {
+        return With<U>::Wrap(LowHalvesOfLanes(typename With<U>::Tag(), raw.low.raw, raw.high.raw));
+      }
     } else {
       return Resize<U>([](auto d, auto a) { return CastRegister(d, a); });
     }

@@ -23,6 +23,14 @@ HWY_INLINE hn::Vec<D> CastIntegers(D to, V x) {
   }
 }
 
+// Truncates the integers of two full registers into one.
+template <class D, class V>
+HWY_INLINE hn::Vec<D> LowHalvesOfLanes(D to, V low, V high) {
+  const hn::RebindToUnsigned<hn::DFromV<V>> from;
+  return hn::BitCast(to, hn::OrderedTruncate2To(hn::RebindToUnsigned<D>(), hn::BitCast(from, low),
+                                                hn::BitCast(from, high)));
+}
+
 // Converts between integers, or between types of at least four bytes.
 template <class D, class V>
 HWY_INLINE hn::Vec<D> CastRegister(D to, V x) {
@@ -93,6 +101,18 @@ HWY_INLINE V DivideRegisters(D d, V a, V b) {
   using T = hn::TFromD<D>;
   if constexpr (!hwy::IsFloat<T>() && sizeof(T) == 8 && HWY_MAX_BYTES < 64) {
     // Highway's steps in float64 pay only with the conversions of AVX-512.
+    const hn::RebindToUnsigned<D> bits;
+    if (hn::AllTrue(bits,
+                    hn::Eq(hn::ShiftRight<52>(hn::BitCast(bits, hn::Or(a, b))), hn::Zero(bits)))) {
+      // These fit the fraction of 2^52, and their rounded quotient has the right floor.
+      const hn::RebindToFloat<D> floats;
+      const auto shift = hn::Set(floats, 0x1p52);
+      const auto as_float = [&](V x) {
+        return hn::Sub(hn::Or(hn::BitCast(floats, x), shift), shift);
+      };
+      const auto quotient = hn::Floor(hn::Div(as_float(a), as_float(b)));
+      return hn::BitCast(d, hn::Xor(hn::Add(quotient, shift), shift));
+    }
     T dividends[hn::MaxLanes(D())];
     T divisors[hn::MaxLanes(D())];
     hn::StoreU(a, d, dividends);

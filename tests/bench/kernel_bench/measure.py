@@ -24,6 +24,9 @@ QUICK_SECONDS = 1e-4
 ROUNDS = 4
 # A peer that takes this many times as long as Lanewise is measured in the first round only.
 FAR_BEHIND = 4
+# An op whose first call takes this long on so many elements needs no second.
+LONG_SECONDS = 0.5
+MANY_ELEMENTS = 1 << 20
 # A reading on the GPU repeats the work for about this long.
 GPU_READING_SECONDS = 0.005
 
@@ -124,7 +127,7 @@ class Bench:
             x for name in self.peers if (x := self._peer(result, name, tensors, ours, readings))
         ]
         self._take_turns(result, readings)
-        near = [name for name in self.peers if (result.ratio(name) or math.inf) < FAR_BEHIND]
+        near = [x for x in readings if x != OURS and (result.ratio(x) or math.inf) < FAR_BEHIND]
         readings = {name: readings[name] for name in (OURS, *near)}
         copies = []
         for _ in range(ROUNDS - 1 if near else 0):
@@ -174,18 +177,32 @@ class Bench:
         """Adds the peer's reading and gives samples of its results, or does neither."""
         try:
             runner = MAKERS[name](result.case.expression, tensors)
-            samples = check.samples_of(runner()) if runner else []
+            start = time.perf_counter()
+            outputs = runner() if runner else None
+            first = time.perf_counter() - start
+            samples = check.samples_of(outputs) if runner else []
             # With a narrower dtype, it has done less.
             if runner is None or samples[0].itemsize < ours[0].itemsize:
                 result.gaps[name] = "none"
                 return []
-            readings[name] = functools.partial(seconds_of, runner, self.device)
-            if self.cpu_time:
-                readings[name] = functools.partial(cpu_seconds_of, runner)
-            elif self.device == "cuda" and result.case.elements >= FEW_ELEMENTS:
-                readings[name] = repeated(functools.partial(seconds_of, runner, self.device))
+            if (
+                self.device == "cpu"
+                and result.case.elements > MANY_ELEMENTS
+                and result.case.suite == "ops"
+                and first > LONG_SECONDS
+            ):
+                result.record(name, first)
+            else:
+                readings[name] = self._reading_of(runner, result.case)
             return samples
         except Exception as error:
             result.gaps[name] = "missing" if isinstance(error, ModuleNotFoundError) else "failed"
             result.note(name, error)
             return []
+
+    def _reading_of(self, runner: Runner, case: Case) -> Reading:
+        if self.cpu_time:
+            return functools.partial(cpu_seconds_of, runner)
+        reading = functools.partial(seconds_of, runner, self.device)
+        is_long = self.device == "cuda" and case.elements >= FEW_ELEMENTS
+        return repeated(reading) if is_long else reading

@@ -76,6 +76,12 @@ class Model:
             return analyze(self.target, self.name, seconds, *flags)
 
 
+def allocator_of(pid: int) -> str:
+    """The path of the tcmalloc that a process has loaded, if any."""
+    mapped = Path(f"/proc/{pid}/maps").read_text().split()
+    return next((word for word in mapped if "libtcmalloc" in word), "")
+
+
 def best_setting(target: str, settings: list[Setting], load: Load) -> Setting:
     def rate(setting: Setting) -> float:
         model = Model(target, setting.model)
@@ -129,7 +135,10 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     args, rows = parse_arguments(), []
     settings = settings_for(CORES)
-    with serving(args.bin.resolve(), "--device=cpu") as server, triton_server(settings) as triton:
+    with (
+        serving(args.bin.resolve(), "--device=cpu") as server,
+        triton_server(settings, allocator_of(server.process.pid)) as triton,
+    ):
         ours = Model(server.target, "digamma")
         print("| Load | Triton, a second | p99 | Lanewise, a second | p99 ", end="")
         print("| Throughput | p99 lower by | Spread | Triton's setting |\n" + "|---" * 9 + "|")

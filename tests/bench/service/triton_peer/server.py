@@ -71,19 +71,18 @@ def write_model(repository: Path, setting: Setting) -> None:
     """)
 
 
-def environment(folder: Path) -> dict[str, str]:
-    """This Python's PyTorch over the back end's NumPy, and the allocator that Lanewise has.
+def environment(folder: Path, allocator: str) -> dict[str, str]:
+    """This Python's PyTorch over the back end's NumPy.
 
     The stub ignores PYTHONPATH, and takes its packages from the first Python on the PATH.
     """
     venv.create(folder, symlinks=True)
     packages = Path(sysconfig.get_path("purelib", vars={"base": folder}))
     (packages / "peers.pth").write_text(f"{PROGRAMS}\n{sysconfig.get_path('purelib')}\n")
-    libraries = Path(sys.base_prefix, "lib")
     return os.environ | {
         "PATH": f"{folder / 'bin'}:{os.environ['PATH']}",
-        "LD_LIBRARY_PATH": str(libraries),
-        "LD_PRELOAD": str(libraries / "libtcmalloc_minimal.so"),
+        "LD_LIBRARY_PATH": str(Path(sys.base_prefix, "lib")),
+        "LD_PRELOAD": allocator,
     }
 
 
@@ -115,8 +114,8 @@ def wait_until_ready(process: subprocess.Popen[bytes], target: str, log: Path) -
 
 
 @contextlib.contextmanager
-def triton_server(settings: Sequence[Setting]) -> Iterator[str]:
-    """Gives its target."""
+def triton_server(settings: Sequence[Setting], allocator: str) -> Iterator[str]:
+    """Gives its target. `allocator` is a library to preload."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     with tempfile.TemporaryDirectory() as folder:
@@ -127,7 +126,7 @@ def triton_server(settings: Sequence[Setting]) -> Iterator[str]:
         with log.open("wb") as output:
             process = subprocess.Popen(
                 command(repository, backends, port),
-                env=environment(Path(folder, "python")),
+                env=environment(Path(folder, "python"), allocator),
                 stdout=output,
                 stderr=output,
             )
