@@ -1,5 +1,6 @@
 #include "proto/pem.h"
 
+#include <openssl/crypto.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
 #include <openssl/ssl.h>
@@ -12,6 +13,10 @@
 
 namespace lanewise {
 namespace {
+
+// OpenSSL's clean-up at exit races with gRPC's threads, and can crash the program. gRPC switches it
+// off too, but only the first use of OpenSSL can, and that is often a check here.
+[[maybe_unused]] const int kNoCleanUpAtExit = OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
 
 template <class T, auto Free>
 using Owned = std::unique_ptr<T, decltype([](T* object) { Free(object); })>;

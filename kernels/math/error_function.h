@@ -4,6 +4,7 @@
 #include "kernels/math/exp.h"
 #include "kernels/math/fitted/error_function.h"
 #include "kernels/math/log.h"
+#include "kernels/math/moderate.h"
 
 namespace lanewise::math {
 
@@ -20,7 +21,8 @@ V Erf(V x) {
 // exp(-x^2) / erfc(x) on [0, kErfcLimit]: its asymptote sqrt(pi) x, plus a part that falls from 1.
 template <FloatLanes V>
 V ErfcxReciprocal(V x) {
-  const V deficit = fitted::ErfcxDeficitNumerator(x) / fitted::ErfcxDeficitDenominator(x);
+  const V deficit =
+      QuotientOfModerate(fitted::ErfcxDeficitNumerator(x), fitted::ErfcxDeficitDenominator(x));
   return Fma(x, fitted::kSqrtPi<V>, Fma(-x, deficit, 1));
 }
 
@@ -29,7 +31,7 @@ template <FloatLanes V>
 V Erfc(V x) {
   const V t = Min(fitted::kErfcLimit<V>, Magnitude(x));
   const auto [mantissa, exponent] = ExpScaled(TwoProduct(-t, t));
-  const V tail = Rounded(Scaled<V>{mantissa / ErfcxReciprocal(t), exponent});
+  const V tail = Rounded(Scaled<V>{QuotientOfModerate(mantissa, ErfcxReciprocal(t)), exponent});
   return Select(x < 0, 2 - tail, tail);
 }
 

@@ -1,7 +1,7 @@
 lanewise_test(client
-  SOURCES chunks_test.cc dispatcher_test.cc library_test.cc load_test.cc npy_test.cc
+  SOURCES chunks_test.cc dispatcher_test.cc exit_test.cc library_test.cc load_test.cc npy_test.cc
           target_test.cc text_test.cc
-  PRIVATE lanewise::cli)
+  PRIVATE lanewise::cli OpenSSL::Crypto)
 set_target_properties(client-test PROPERTIES UNITY_BUILD ${LANEWISE_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 # Optimising the assertions would take far longer than running them.
 target_compile_options(client-test PRIVATE -O0)
