@@ -35,9 +35,8 @@ using LoopRow = std::array<Loop, kDTypeCount>;
 
 struct OpLoops {
   LoopRow by_compute_type;
-  // For an op that ConvertsHalves. It takes one more operand, of which only the dtype counts: the
-  // result's.
-  Loop with_halves;
+  // For an op that ConvertsHalves: on float16, and on bfloat16. Any operand may also be float32.
+  std::array<Loop, 2> with_halves;
 };
 
 struct FamilyLoops {

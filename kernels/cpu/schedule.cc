@@ -17,12 +17,12 @@ Loop LoopOf(const Target& target, const expr::Pass& pass, const expr::Instructio
     return target.CastLoop(pass.code[instruction.operands[0]].dtype, instruction.dtype);
   }
   if (instruction.kind != kOp) return nullptr;
-  bool converts = instruction.Converts(instruction.dtype);
+  DType half = instruction.dtype;
   for (const int operand : instruction.operands) {
-    converts |= instruction.Converts(pass.code[operand].dtype);
+    if (instruction.Converts(pass.code[operand].dtype)) half = pass.code[operand].dtype;
   }
-  return converts ? target.HalvesLoop(*instruction.op)
-                  : target.OpLoop(*instruction.op, instruction.compute);
+  return instruction.Converts(half) ? target.HalvesLoop(*instruction.op, half)
+                                    : target.OpLoop(*instruction.op, instruction.compute);
 }
 
 void AddStep(const Target& target, const expr::Pass& pass, absl::Span<const Loader> loaders,

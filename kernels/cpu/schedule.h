@@ -41,7 +41,7 @@ struct Step {
   std::byte* tile_register = nullptr;
   std::byte* scratch = nullptr;
   std::byte* output = nullptr;  // Of `store`, or of a step that is a store.
-  std::array<const Operand*, ops::kMaxOperands + 1> inputs;
+  std::array<const Operand*, ops::kMaxOperands> inputs;
   Operand value;  // For the current tile.
 };
 

@@ -83,6 +83,8 @@ ReduceRows Target::Reducer(const ops::Op& combine, DType dtype) const {
       ->by_dtype[lanewise::IndexOf(dtype)];
 }
 
-Loop Target::HalvesLoop(const ops::Op& op) const { return rows_[ops::IndexOf(op)].with_halves; }
+Loop Target::HalvesLoop(const ops::Op& op, DType half) const {
+  return rows_[ops::IndexOf(op)].with_halves[half == DType::kFloat16 ? 0 : 1];
+}
 
 }  // namespace lanewise::cpu

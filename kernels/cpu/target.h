@@ -43,7 +43,7 @@ class Target {
   Loop OpLoop(const ops::Op& op, DType compute) const;
 
   // Null unless `op` ConvertsHalves.
-  Loop HalvesLoop(const ops::Op& op) const;
+  Loop HalvesLoop(const ops::Op& op, DType half) const;
 
   // `combine` and `dtype` are those of a reducing store.
   ReduceRows Reducer(const ops::Op& combine, DType dtype) const;

@@ -87,7 +87,6 @@ void TileRunner::Connect(Step& step) {
   for (size_t i = 0; i < step.operands.size(); ++i) {
     step.inputs[i] = &schedule_.steps[step.operands[i]].value;
   }
-  step.inputs[step.operands.size()] = &step.value;
   const int store = instruction.kind == Kind::kStore ? instruction.index : step.store;
   if (store < 0) return;
   step.output = slots_[planned_.store_slots[store]].data() + pass_.stores[store].offset * step.size;

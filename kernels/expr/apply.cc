@@ -134,7 +134,7 @@ absl::StatusOr<Value> Apply(const Call& call, const ops::Op& op, DType common,
   for (size_t i = 0; i < kept.size(); ++i) {
     // A scalar is better converted once.
     const bool as_it_is = converts && kept[i].IsTensor() && call.graph[kept[i].node].rank > 0 &&
-                          ComputeTypeOf(kept[i].dtype) == compute;
+                          kept[i].dtype == common;
     ABSL_ASSIGN_OR_RETURN(
         node.operands.emplace_back(),
         NodeAs(call, kept[i], as_it_is ? kept[i].dtype : op.OperandType(i, compute)));

@@ -35,7 +35,7 @@ absl::StatusOr<Value> RoundedPowerOf(const Call& call, DType common, NodeId base
 
 // exp2, as the last step of ldexp takes it.
 absl::StatusOr<Value> FactorOfLdexp(const Call& call, const Value& w) {
-  ABSL_ASSIGN_OR_RETURN(const Value power, CallOp(call, "exp2", {{w}}));
+  ABSL_ASSIGN_OR_RETURN(Value power, CallOp(call, "exp2", {{w}}));
   if (CategoryOf(w.dtype) != Category::kComplex) return power;
   ABSL_ASSIGN_OR_RETURN(const Value real, CallOp(call, "real", {{w}}));
   ABSL_ASSIGN_OR_RETURN(const Value size, CallOp(call, "abs", {{real}}));

@@ -7,10 +7,10 @@ namespace lanewise::math {
 
 template <class V>
 Complex<V> ComplexSquare(Complex<V> z) {
-  const Complex<V> square = {DifferenceOfProducts(z.re, z.re, z.im, z.im), (z.re + z.re) * z.im};
-  const auto finite = IsFinite(square.re + square.im);
-  if (Any(!finite)) [[unlikely]] {
-    return Select(finite, square, ComplexMultiply(z, z));
+  const V half = z.re * z.im;
+  const Complex<V> square = {DifferenceOfProducts(z.re, z.re, z.im, z.im), half + half};
+  if (Any(IsNan(square))) [[unlikely]] {
+    return Select(IsNan(square), ComplexMultiply(z, z), square);
   }
   return square;
 }

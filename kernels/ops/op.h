@@ -117,7 +117,7 @@ struct Op {
   // Whether the work around the formula takes about as long as the formula.
   constexpr bool IsShort() const { return cost <= 32; }
 
-  // Whether, when it computes in float32, its operands and result may be half types, which it
+  // Whether, when it computes in float32, its operands and result may be one half type, which it
   // converts on the way. That pays for short formulas.
   constexpr bool ConvertsHalves() const {
     return dtypes.Contains(DType::kFloat32) && !moves_bits && IsShort() &&

@@ -16,10 +16,10 @@ constexpr Loop LoopOf(std::index_sequence<kIndex...> /*operands*/) {
   }
 }
 
-template <class Row, size_t... kIndex>
+template <class Row, class Format, size_t... kIndex>
 constexpr Loop HalvesLoopOf(std::index_sequence<kIndex...> /*operands*/) {
   if constexpr (Row::kOp.ConvertsHalves()) {
-    return &RunWithHalves<Row, Row::kOp.ResultType(DType::kFloat32), kIndex...>;
+    return &RunWithHalves<Row, Format, kIndex...>;
   } else {
     return nullptr;
   }
@@ -29,7 +29,8 @@ template <class Row>
 constexpr OpLoops LoopsOf() {
   using Operands = std::make_index_sequence<Row::kOp.arity()>;
   return {ForEachDType([]<DType kCompute>() { return LoopOf<Row, kCompute>(Operands()); }),
-          HalvesLoopOf<Row>(Operands())};
+          {HalvesLoopOf<Row, math::Float16>(Operands()),
+           HalvesLoopOf<Row, math::BFloat16>(Operands())}};
 }
 
 }  // namespace lanewise::cpu::LANEWISE_TARGET
