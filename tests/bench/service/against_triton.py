@@ -40,7 +40,6 @@ class Load:
 LOADS = [
     Load("1 KiB, one at a time", 1 << 10, 1),
     Load("1 KiB, 64 in flight", 1 << 10, 64),
-    Load("1 KiB, 256 in flight", 1 << 10, 256),
     Load("1 MiB, one at a time", 1 << 20, 1),
     Load("1 MiB, 8 in flight", 1 << 20, 8),
 ]

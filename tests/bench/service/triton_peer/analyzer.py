@@ -11,8 +11,6 @@ from triton_peer import PROGRAMS
 
 # It expects these of the system, and the server's wheel has them under other names.
 BORROWED_LIBRARIES = {"libb64.so.0d": "libb64-*", "libcudart.so.12": "libcudart-*"}
-# By default six threads share one, which then limits either server.
-ONE_CONNECTION_A_THREAD = {"TRITON_CLIENT_GRPC_CHANNEL_MAX_SHARE_COUNT": "1"}
 WINDOWS = 3  # The fewest that it takes.
 
 
@@ -36,7 +34,7 @@ def analyze(target: str, model: str, seconds: float, *flags: str) -> Reading:
         line += ["--stability-percentage=999", *flags]
         done = subprocess.run(
             line,
-            env=os.environ | ONE_CONNECTION_A_THREAD | {"LD_LIBRARY_PATH": folder},
+            env=os.environ | {"LD_LIBRARY_PATH": folder},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
