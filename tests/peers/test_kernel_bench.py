@@ -8,7 +8,7 @@ from pathlib import Path
 import probe
 from kernel_bench import contenders
 from kernel_bench.inputs import Case, Input
-from kernel_bench.measure import Bench
+from kernel_bench.measure import Bench, Result
 
 SCRIPT = Path(__file__).parents[1] / "bench" / "kernels.py"
 
@@ -17,7 +17,7 @@ def measure(expression, peers):
     case = Case(
         "ops", "", "", "dense", "float32", 9, expression, {"a": Input("float32", (9,), 1, 2)}
     )
-    return Bench("cpu", probe.shared_backend("auto", 1), peers, budget=0).measure(case)
+    return Bench("cpu", probe.shared_backend("auto", 1), peers, budget=0).measure(Result(case))
 
 
 def test_writes_a_checked_row_for_each_case(tmp_path):

@@ -45,10 +45,10 @@ void CopyRunOf(const std::byte* corner, const Block& block, std::byte* destinati
   const T* in = reinterpret_cast<const T*>(corner);
   T* out = reinterpret_cast<T*>(destination);
   const auto [rows, columns, row_stride, stride] = block;
-  if constexpr (sizeof(T) == 1) {
-    // memset need not read the lines that it overwrites.
-    if (stride == 0 && rows == 1 && columns >= 4096)
-      return void(__builtin_memset(out, *in, columns));
+  // memset need not read the lines that it overwrites.
+  if (stride == 0 && rows == 1 && columns >= 4096 &&
+      __builtin_memcmp(corner, corner + 1, sizeof(T) - 1) == 0) {
+    return void(__builtin_memset(out, static_cast<int>(*corner), columns * sizeof(T)));
   }
   if (stride == 0 && columns * sizeof(T) >= 64) return FillRows(in, block, out);
   if (stride == 0 && row_stride == 1) {

@@ -111,9 +111,8 @@ class Bench:
     budget: float
     cpu_time: bool = False
 
-    def measure(self, case: Case) -> Result:
-        """Raises nothing: a failure is part of the result."""
-        result = Result(case)
+    def measure(self, result: Result) -> Result:
+        """Adds readings. Raises nothing: a failure is part of the result."""
         try:
             self.fill(result)
         except Exception as error:

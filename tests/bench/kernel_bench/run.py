@@ -16,7 +16,7 @@ from kernel_bench import gpu, ops
 from kernel_bench.expressions import expressions
 from kernel_bench.inputs import Case
 from kernel_bench.layouts import layouts
-from kernel_bench.measure import Bench
+from kernel_bench.measure import Bench, Result
 from kernel_bench.report import Report
 
 
@@ -36,6 +36,9 @@ class Suite:
 
 
 IN_CACHE, LARGE, ON_GPU = 1 << 16, 1 << 24, 1 << 27
+# A slow spell of a shared machine can outlast a case. Under this, all contenders get more
+# readings at the end of the table.
+DOUBTFUL_RATIO = 0.8
 EAGER = ["pytorch", "numpy"]
 FUSING = ["pytorch", "torch.compile"]
 SUITES = {
@@ -88,11 +91,16 @@ def run_table(
     setting = {"device": options.device, "target": backend.name, "threads": threads}
     report.begin(f"{suite.name}: {cases[0].elements:,} elements, {where}", peers, setting)
     first_uses = gpu.first_uses(backend, cases) if on_gpu else [None] * len(cases)
+    doubtful = []
     for case, first_use in zip(cases, first_uses, strict=True):
         if time.monotonic() < deadline:
-            result = bench.measure(case)
-            result.first_use = first_use
-            report.add(result)
+            result = bench.measure(Result(case, first_use=first_use))
+            if not on_gpu and (result.ratio() or 1) < DOUBTFUL_RATIO:
+                doubtful.append(result)
+            else:
+                report.add(result)
+    for result in doubtful:
+        report.add(bench.measure(result))
     report.summarise()
 
 
