@@ -14,13 +14,14 @@ absl::StatusOr<Buffer> Site::AllocateResident(size_t bytes) const {
   return buffer.ok() || fallback == nullptr ? std::move(buffer) : queue->AllocateHost(bytes);
 }
 
-absl::Status KeptTensors::CheckIntact(bool probe) const {
-  if (gpu_ == nullptr) return absl::OkStatus();
+absl::Status KeptTensors::CheckIntact(bool probe) {
+  if (gpu_ == nullptr || !loss_.ok()) return loss_;
   if (probe) gpu_->Probe();
   const auto is_lost = [](const auto& entry) { return entry.second->IsOnGpu(); };
   if (gpu_->health().ok() || std::ranges::none_of(tensors_, is_lost)) return absl::OkStatus();
-  return absl::AbortedError(absl::StrCat(gpu_->health().message(),
-                                         ", and the kept tensors with it; open another stream"));
+  loss_ = absl::AbortedError(absl::StrCat(gpu_->health().message(),
+                                          ", and the kept tensors with it; open another stream"));
+  return loss_;
 }
 
 absl::StatusOr<std::shared_ptr<const Kept>> KeptTensors::Find(std::string_view name) const {

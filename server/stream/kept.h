@@ -37,7 +37,7 @@ class KeptTensors {
 
   bool IsEmpty() const { return tensors_.empty(); }
   // ABORTED if some are on a GPU that is lost. With `probe`, asks that GPU first.
-  absl::Status CheckIntact(bool probe) const;
+  absl::Status CheckIntact(bool probe);
 
   // NOT_FOUND if there is none.
   absl::StatusOr<std::shared_ptr<const Kept>> Find(std::string_view name) const;
@@ -55,6 +55,7 @@ class KeptTensors {
  private:
   const Placement& placement_;
   DeviceQueue* gpu_ = nullptr;  // Null until one is needed, or if there is none.
+  absl::Status loss_;           // Once seen it stays, even if the lost tensors are dropped.
   absl::flat_hash_map<std::string, std::shared_ptr<const Kept>> tensors_;
 };
 
