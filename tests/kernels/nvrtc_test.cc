@@ -67,6 +67,22 @@ TEST(Nvrtc, CompilesEveryLayoutForTheOldestArchitecture) {
   ExpectAllCompile(sources, 75);
 }
 
+TEST(Nvrtc, CompilesEverySpacingWithWideIndices) {
+  const Inputs inputs = {{"x", TensorOf(DType::kUint8, {64, 64}, {1})},
+                         {"c", TensorOf(DType::kUint8, {64, 1}, {1})}};
+  const std::unique_ptr<Job> job =
+      MakeJob(SharedCompiler(), ReferenceBackend(), {"flip(x, 0) * flip(x, 1) - c * c", inputs})
+          .value();
+  const expr::PassPlan& planned = job->plan.passes.at(0);
+  std::vector<std::string> sources;
+  for (const bool resident : {false, true}) {
+    cuda::KernelShape shape(planned, resident);
+    shape.wide = true;
+    sources.push_back(cuda::KernelSource(*planned.pass, shape));
+  }
+  ExpectAllCompile(sources, 90);
+}
+
 TEST(Nvrtc, SeesNoNameAndNoConstantOfARequest) {
   const Tensor x = VectorOf(DType::kFloat32, {1, 2});
   EXPECT_EQ(SourcesOf("secret * 12345 # comment", {{"secret", x}}),

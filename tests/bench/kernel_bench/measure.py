@@ -126,7 +126,9 @@ class Bench:
             x for name in self.peers if (x := self._peer(result, name, tensors, ours, readings))
         ]
         self._take_turns(result, readings)
-        near = [x for x in readings if x != OURS and (result.ratio(x) or math.inf) < FAR_BEHIND]
+        # Peers that allocate temporaries take some calls to stop faulting pages in.
+        reach = math.inf if result.case.suite == "expressions" else FAR_BEHIND
+        near = [x for x in readings if x != OURS and (result.ratio(x) or math.inf) < reach]
         readings = {name: readings[name] for name in (OURS, *near)}
         copies = []
         for _ in range(ROUNDS - 1 if near else 0):
