@@ -41,23 +41,26 @@ class UnaryCaller final : public Caller {
 
   ~UnaryCaller() override { queue_.Shutdown(); }
 
-  void Start(size_t sample, Listener& listener) override { Send(sample, listener, kMostResends); }
+  void Start(size_t sample, Listener& listener) override {
+    Send(sample, listener, absl::InfiniteFuture());
+  }
 
  private:
-  // Of a call that no server has seen. A stock gRPC client hides that too.
-  static constexpr int kMostResends = 3;
+  // For a call that no server has seen; a stock gRPC client hides that too. It is a time, since
+  // calls fail at once until the channel has let go of the connection.
+  static constexpr absl::Duration kResendTime = absl::Milliseconds(250);
 
   struct Call {
     size_t sample;
     Listener& listener;
-    int resends_left;
+    absl::Time resend_until;
     grpc::ClientContext context;
     v1::EvaluateResponse reply;
     grpc::Status status;
   };
 
-  void Send(size_t sample, Listener& listener, int resends_left) {
-    Call* const call = new Call{sample, listener, resends_left};
+  void Send(size_t sample, Listener& listener, absl::Time resend_until) {
+    Call* const call = new Call{sample, listener, resend_until};
     grpc::TemplatedGenericStub<grpc::ByteBuffer, v1::EvaluateResponse> stub(
         connection_.Prepare(call->context, absl::Now() + connection_.call_timeout()));
     // The call's arena owns the reader, which outlasts this pointer.
@@ -73,8 +76,8 @@ class UnaryCaller final : public Caller {
       std::unique_ptr<Call> call(static_cast<Call*>(tag));
       const Observation seen = Observe(*call);
       Listener& listener = call->listener;
-      if (call->resends_left > 0 && WasNotSeen(seen.status)) {
-        Send(call->sample, listener, call->resends_left - 1);
+      if (WasNotSeen(seen.status) && absl::Now() < call->resend_until) {
+        Send(call->sample, listener, std::min(call->resend_until, absl::Now() + kResendTime));
         continue;
       }
       call.reset();
