@@ -1,5 +1,6 @@
 """Calls a server with nothing but generated messages, as a client in any language would."""
 
+import contextlib
 import queue
 import time
 
@@ -15,6 +16,19 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
+
+
+@contextlib.contextmanager
+def silent_calls(path, clients):
+    """A call from each client, which sends no request. They reach the server in any order."""
+    silence = queue.SimpleQueue()
+    methods = [client.channel.stream_unary(path) for client in clients]
+    calls = [method.future(iter(silence.get, None), timeout=120) for method in methods]
+    try:
+        yield calls
+    finally:
+        for _ in calls:
+            silence.put(None)
 
 
 class Stub:

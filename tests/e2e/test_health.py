@@ -9,7 +9,7 @@ import grpc
 import numpy as np
 import pytest
 from admin import HEALTH, check_health, fetch, in_use, metrics, watch_health
-from calls import Stream, Stub, wait_until
+from calls import Stream, Stub, silent_calls, wait_until
 
 
 def test_health_knows_the_services_by_name(wire, start_server):
@@ -24,13 +24,9 @@ def test_health_knows_the_services_by_name(wire, start_server):
 
 
 def test_stalled_health_calls_do_not_silence_it(wire, server):
-    silence = queue.SimpleQueue()
-    methods = [Stub(wire, server.target).channel.stream_unary(HEALTH + "Check") for _ in range(4)]
-    calls = [method.future(iter(silence.get, None), timeout=60) for method in methods]
-    assert check_health(Stub(wire, server.target)) == "SERVING"
-    assert {call.code().name for call in calls} <= {"OK", "DEADLINE_EXCEEDED"}
-    for _ in calls:
-        silence.put(None)
+    with silent_calls(HEALTH + "Check", [Stub(wire, server.target) for _ in range(4)]) as calls:
+        assert check_health(Stub(wire, server.target)) == "SERVING"
+        assert {call.code().name for call in calls} <= {"OK", "DEADLINE_EXCEEDED"}
 
 
 def test_a_watch_cannot_leave_bytes_with_the_server(stub):

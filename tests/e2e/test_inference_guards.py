@@ -1,12 +1,10 @@
 """The Open Inference Protocol has the access checks, the limits and the health of Evaluate."""
 
-import queue
-
 import grpc
 import numpy as np
 import pytest
 from admin import check_health, in_use, metrics
-from calls import Stub, wait_until
+from calls import Stub, silent_calls, wait_until
 from certificates import Authority
 from open_inference import SERVICE, Door, request
 
@@ -101,15 +99,12 @@ def test_unsent_replies_hold_memory_and_a_full_server_gives_pushback(door, start
 
 
 def test_requests_wait_for_a_read_slot_and_probes_do_not(door, start_server):
-    server = start_server("--memory-limit", "16MiB")
-    door, silence = Door(door.service, server.target), queue.SimpleQueue()
-    method = door.channel.stream_unary(f"/{SERVICE}/ModelInfer")
-    calls = [method.future(iter(silence.get, None), timeout=60) for _ in range(8)]
-    wait_until(lambda: in_use(server).get("reads_waiting"))
-    assert door.call("ServerLive").live and door.call("ServerReady").ready
-    assert door.refusal(NEGATE)[0] == "UNAVAILABLE"
-    for _ in calls:
-        silence.put(None)
+    server = start_server("--memory-limit", "16MiB", "--read-timeout", "1h")
+    door = Door(door.service, server.target)
+    with silent_calls(f"/{SERVICE}/ModelInfer", [door] * 2):
+        wait_until(lambda: in_use(server).get("reads_in_progress") == 2)
+        assert door.call("ServerLive").live and door.call("ServerReady").ready
+        assert door.refusal(NEGATE)[0] == "UNAVAILABLE"
 
 
 def test_a_stopping_server_is_live_but_not_ready(door, start_server):

@@ -8,7 +8,7 @@ import grpc
 import numpy as np
 import pytest
 from admin import in_use, measures_memory, metrics
-from calls import SERVICE, Stub, wait_until
+from calls import SERVICE, Stub, silent_calls, wait_until
 from harness import resident_mib
 
 MIB = 1 << 20
@@ -102,18 +102,13 @@ def test_large_programs_count_against_the_limit(wire, start_server):
 
 def test_small_requests_pass_stalled_uploads(wire, start_server):
     server = start_server(*CPU_ONLY, "--memory-limit", "16MiB", "--read-timeout", "1h")
-    regular, silence = Stub(wire, server.target), queue.SimpleQueue()
+    regular, *stalling = (Stub(wire, server.target) for _ in range(10))
     regular.evaluate("1")
-    methods = [
-        Stub(wire, server.target).channel.stream_unary(SERVICE + "Evaluate") for _ in range(9)
-    ]
-    calls = [method.future(iter(silence.get, None), timeout=120) for method in methods]
-    wait_until(lambda: metrics(server)["reads_in_progress"] >= 4)
-    assert regular.evaluate("6 * 7") == 42
-    wait_until(lambda: sum(call.done() for call in calls) == 5)
-    assert Stub(wire, server.target).evaluate("6 * 7") == 42
-    for _ in calls:
-        silence.put(None)
+    with silent_calls(SERVICE + "Evaluate", stalling) as calls:
+        wait_until(lambda: metrics(server)["reads_in_progress"] >= 4)
+        assert regular.evaluate("6 * 7") == 42
+        wait_until(lambda: sum(call.done() for call in calls) == 5)
+        assert Stub(wire, server.target).evaluate("6 * 7") == 42
 
 
 def test_a_reply_that_is_not_taken_times_out(wire, start_server):

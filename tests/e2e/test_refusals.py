@@ -1,12 +1,10 @@
 """A bad request gets its status and its cause, and the server goes on."""
 
-import queue
-import threading
-
 import grpc
 import numpy as np
 import pytest
-from calls import SERVICE, Stub, wait_until
+from admin import metrics
+from calls import SERVICE, Stub, silent_calls, wait_until
 
 INVALID, EXHAUSTED = "INVALID_ARGUMENT", "RESOURCE_EXHAUSTED"
 MIB = 1 << 20
@@ -114,32 +112,18 @@ def test_unsent_replies_count_until_their_calls_end(wire, start_server):
 
 
 def test_calls_that_never_send_lose_their_read_slots(wire, start_server):
-    stub = Stub(wire, start_server("--memory-limit", "16MiB", "--read-timeout", "200ms").target)
-    release = threading.Event()
-
-    def silent():
-        release.wait()
-        yield from ()
-
-    calls = [
-        stub.channel.stream_unary(SERVICE + "Evaluate").future(silent(), timeout=60)
-        for _ in range(8)
-    ]
-    try:
+    flags = ("--memory-limit", "16MiB", "--read-timeout", "200ms", "--max-queue-time", "1h")
+    stub = Stub(wire, start_server(*flags).target)
+    with silent_calls(SERVICE + "Evaluate", [stub] * 8) as calls:
+        assert {call.details() for call in calls} == {"the request did not arrive within 200ms"}
         assert stub.evaluate("1 + 1") == 2
-        assert {call.exception().details() for call in calls} == {
-            "the request did not arrive within 200ms"
-        }
-    finally:
-        release.set()
 
 
 def test_one_client_cannot_take_every_read_slot(wire, start_server):
-    target = start_server("--memory-limit", "16MiB").target
-    stalling, silence = Stub(wire, target), queue.SimpleQueue()
-    method = stalling.channel.stream_unary(SERVICE + "Evaluate")
-    calls = [method.future(iter(silence.get, None), timeout=60) for _ in range(8)]
-    assert stalling.refusal(stalling.request("1"))[0] == "UNAVAILABLE"
-    assert Stub(wire, target).evaluate("1 + 1") == 2
-    for _ in calls:
-        silence.put(None)
+    server = start_server("--memory-limit", "16MiB", "--read-timeout", "1h")
+    stalling = Stub(wire, server.target)
+    with silent_calls(SERVICE + "Evaluate", [stalling] * 8) as calls:
+        wait_until(lambda: sum(call.done() for call in calls) == 6)
+        assert metrics(server)["reads_in_progress"] == 2
+        assert stalling.refusal(stalling.request("1"))[0] == "UNAVAILABLE"
+        assert Stub(wire, server.target).evaluate("1 + 1") == 2
