@@ -6,6 +6,7 @@
 #include "absl/status/status_macros.h"
 #include "kernels/base/resources.h"
 #include "kernels/base/thread_pool.h"
+#include "kernels/cpu/cost.h"
 #include "kernels/cpu/executor.h"
 
 namespace lanewise::cpu {

@@ -7,22 +7,13 @@
 #include <utility>
 
 #include "absl/status/status_macros.h"
-#include "kernels/cpu/schedule.h"
+#include "kernels/cpu/cost.h"
 #include "kernels/cpu/sweep.h"
 
 namespace lanewise::cpu {
 namespace {
 
 using Slots = absl::InlinedVector<Buffer, 3>;
-
-double Nanoseconds(const Target& target, const expr::PassPlan& planned) {
-  constexpr double kPerInstruction = 0.2;  // Of a whole register.
-  constexpr double kPerByte = 0.02;
-  const expr::Pass& pass = *planned.pass;
-  const size_t bytes = (pass.loads.size() + pass.stores.size()) * pass.widest_element;
-  return planned.elements *
-         (CostPerElement(planned) * kPerInstruction / target.float_lanes() + bytes * kPerByte);
-}
 
 // The job's buffers, and its temporaries.
 absl::StatusOr<Slots> SlotsOf(const Job& job) {
@@ -96,15 +87,6 @@ class SlicedJob {
 };
 
 }  // namespace
-
-absl::Duration WorkOf(const Target& target, const expr::Plan& plan) {
-  constexpr double kPerPass = 300;
-  double nanoseconds = 0;
-  for (const expr::PassPlan& planned : plan.passes) {
-    nanoseconds += kPerPass + Nanoseconds(target, planned);
-  }
-  return absl::Nanoseconds(static_cast<int64_t>(nanoseconds));
-}
 
 void Execute(const Target& target, Job& job) {
   const absl::StatusOr<Slots> slots = SlotsOf(job);

@@ -11,9 +11,6 @@ namespace lanewise::cpu {
 // The longest that a thread works before other work gets its turn.
 inline constexpr absl::Duration kSliceTime = absl::Microseconds(200);
 
-// About the time that one thread needs.
-absl::Duration WorkOf(const Target& target, const expr::Plan& plan);
-
 // On this thread. Sets the job's status.
 void Execute(const Target& target, Job& job);
 

@@ -1,16 +1,8 @@
 #include "kernels/cpu/loader.h"
 
-#include <algorithm>
-#include <functional>
-
 #include "kernels/cpu/move.h"
 
 namespace lanewise::cpu {
-
-Variation Variation::Of(const Layout& layout) {
-  return {layout.strides.back() != 0,
-          std::any_of(layout.strides.begin(), layout.strides.end() - 1, std::identity())};
-}
 
 Loader::Loader(const Target& target, const expr::PassPlan& planned, size_t load,
                absl::Span<const Buffer> slots)
@@ -20,7 +12,6 @@ Loader::Loader(const Target& target, const expr::PassPlan& planned, size_t load,
                                                  : slots[planned.load_slots[load]].data()),
       size_(static_cast<int64_t>(SizeOf(planned.pass->loads[load].dtype))),
       copy_(target.Copier(size_)),
-      variation_(Variation::Of(*layout_)),
       is_dense_(layout_->AccessOver(planned.shape) == Access::kDense),
       window_(dense()) {}
 

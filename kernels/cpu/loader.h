@@ -25,28 +25,11 @@ struct Tile {
   int64_t column;
 };
 
-// Along which dimensions of a pass's shape a value changes.
-struct Variation {
-  static Variation Of(const Layout& layout);
-
-  bool IsInvariant() const { return !along_rows && !between_rows; }
-  friend bool operator==(Variation, Variation) = default;
-  void operator|=(Variation other) {
-    along_rows |= other.along_rows;
-    between_rows |= other.between_rows;
-  }
-
-  bool along_rows = false;  // The last dimension.
-  bool between_rows = false;
-};
-
 // A tile's elements lie side by side somewhere, or have to be copied.
 class Loader {
  public:
   Loader(const Target& target, const expr::PassPlan& planned, size_t load,
          absl::Span<const Buffer> slots);
-
-  Variation variation() const { return variation_; }
 
   // The buffer, if the elements are its own in their order; otherwise null.
   const std::byte* dense() const { return is_dense_ ? buffer_ : nullptr; }
@@ -77,7 +60,6 @@ class Loader {
   const std::byte* buffer_;  // Null for an index.
   int64_t size_;             // Of an element.
   CopyRun copy_;
-  Variation variation_;
   bool is_dense_;
   // If not null, the elements from index `window_first_` on.
   const std::byte* window_;

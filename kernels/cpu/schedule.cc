@@ -8,8 +8,6 @@ namespace {
 
 using Kind = expr::Instruction::Kind;
 
-constexpr int64_t kShortRow = 2048;
-
 Loop LoopOf(const Target& target, const expr::Pass& pass, const expr::Instruction& instruction) {
   using enum Kind;
   if (instruction.kind == kBitcast) return target.CastLoop(instruction.dtype, instruction.dtype);
@@ -25,14 +23,10 @@ Loop LoopOf(const Target& target, const expr::Pass& pass, const expr::Instructio
                                     : target.OpLoop(*instruction.op, instruction.compute);
 }
 
-void AddStep(const Target& target, const expr::Pass& pass, absl::Span<const Loader> loaders,
+void AddStep(const Target& target, const expr::Pass& pass, Variation variation,
              Schedule& schedule) {
-  auto& steps = schedule.steps;
-  const expr::Instruction& instruction = pass.code[steps.size()];
-  Step& step = steps.emplace_back(target, pass, instruction);
-  for (const int operand : instruction.operands) step.variation |= steps[operand].variation;
-  if (instruction.kind == Kind::kLoad) step.variation = loaders[instruction.index].variation();
-  if (instruction.kind == Kind::kStore) step.variation = {true, true};
+  Step& step = schedule.steps.emplace_back(target, pass, pass.code[schedule.steps.size()]);
+  step.variation = variation;
   if (step.variation.along_rows) return;
   step.pace = step.variation.between_rows ? Pace::kColumn : Pace::kOnce;
   if (step.pace == Pace::kOnce) step.kept = UniformLanes(step.size);
@@ -201,30 +195,6 @@ Step::Step(const Target& target, const expr::Pass& pass, const expr::Instruction
       copy(target.Copier(size)),
       loop(LoopOf(target, pass, instruction)) {}
 
-double CostPerElement(const expr::PassPlan& planned) {
-  // Rows are kept only if they fit, so little of that gain is counted on.
-  constexpr double kShareOfRows = 0.125;
-  const expr::Pass& pass = *planned.pass;
-  if (planned.elements < 16 * kShortRow) return pass.cost;
-  const auto columns = static_cast<double>(planned.shape.back());
-  const bool keeps_rows = planned.shape.size() > 1 && columns <= kShortRow;
-  absl::InlinedVector<Variation, 32> variations;
-  double cost = 0;
-  for (const expr::Instruction& instruction : pass.code) {
-    Variation variation;
-    if (instruction.kind == Kind::kLoad)
-      variation = Variation::Of(planned.layouts[instruction.index]);
-    for (const int operand : instruction.operands) variation |= variations[operand];
-    variations.push_back(variation);
-    if (variation.along_rows) {
-      cost += instruction.cost * (keeps_rows && !variation.between_rows ? kShareOfRows : 1);
-    } else if (variation.between_rows) {
-      cost += instruction.cost / columns;
-    }
-  }
-  return cost;
-}
-
 Schedule MakeSchedule(const Target& target, const expr::PassPlan& planned,
                       absl::Span<const Loader> loaders, int64_t elements, bool in_blocks) {
   constexpr int64_t kLongRow = 1024;
@@ -232,7 +202,8 @@ Schedule MakeSchedule(const Target& target, const expr::PassPlan& planned,
   const bool has_rows = planned.shape.size() > 1;
   Schedule schedule;
   schedule.steps.reserve(pass.code.size());
-  while (schedule.steps.size() < pass.code.size()) AddStep(target, pass, loaders, schedule);
+  for (const Variation variation : VariationsOf(planned))
+    AddStep(target, pass, variation, schedule);
   JoinChains(target, schedule);
   schedule.by_rows = !has_rows || in_blocks ||
                      planned.shape.back() >= (HasColumns(schedule) ? 2 * kTileLanes : kLongRow);

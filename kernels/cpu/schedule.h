@@ -10,9 +10,13 @@
 #include "absl/types/span.h"
 #include "kernels/cpu/loader.h"
 #include "kernels/cpu/target.h"
+#include "kernels/cpu/variation.h"
 #include "kernels/expr/plan.h"
 
 namespace lanewise::cpu {
+
+// A value that repeats a row of up to this length is soon worth computing once.
+inline constexpr int64_t kShortRow = 2048;
 
 // How often a step is computed.
 enum class Pace : uint8_t {
@@ -64,9 +68,6 @@ struct Schedule {
   bool prefetches = false;
   bool streams = false;
 };
-
-// Pass::cost, less what is computed once for many elements.
-double CostPerElement(const expr::PassPlan& planned);
 
 // For runs of about `elements` in all. With `in_blocks`, each is a short part of one row.
 Schedule MakeSchedule(const Target& target, const expr::PassPlan& planned,
