@@ -20,18 +20,24 @@ find_installer() {
   echo "$root/build/micromamba"
 }
 
+# install_environment FILE FOLDER, unless the folder was made from that very file.
 install_environment() {
-  local installer
+  local wanted=$1 folder=$2 installer
+  cmp -s "$wanted" "$folder/environment.yml" && return
   mkdir -p build
   installer=$(find_installer)
-  echo "Installing the pinned tools into build/env" >&2
-  rm -rf "$env" build/*/CMakeCache.txt build/*/build.ninja
-  "$installer" env create --yes --quiet --prefix "$env" --file environment.yml >&2
-  cp environment.yml "$env/environment.yml"
+  echo "Installing $wanted into ${folder#"$root"/}" >&2
+  rm -rf "$folder"
+  PIP_ROOT_USER_ACTION=ignore \
+    "$installer" env create --yes --quiet --prefix "$folder" --file "$wanted" >&2
+  cp "$wanted" "$folder/environment.yml"
 }
 
 set_up() {
-  cmp -s environment.yml "$env/environment.yml" || install_environment
+  # What was made with other tools cannot be used with these.
+  cmp -s environment.yml "$env/environment.yml" ||
+    rm -rf build/*/CMakeCache.txt build/*/build.ninja build/peers build/triton
+  install_environment environment.yml "$env"
   export PATH=$env/bin:$PATH
   CXX=$env/bin/$(uname -m)-conda-linux-gnu-g++
   export CXX CMAKE_PREFIX_PATH=$env CMAKE_CXX_COMPILER_LAUNCHER=ccache
@@ -82,11 +88,6 @@ set_up_triton() {
 # Buildah, Kubernetes and Prometheus, which only `test --all` needs.
 set_up_deploy_tools() {
   deploy_tools=$root/build/deploy
-  local wanted=tests/deploy/environment.yml
   install_from_debian debootstrap
-  cmp -s "$wanted" "$deploy_tools/environment.yml" && return
-  echo "Installing the deployment tools into build/deploy" >&2
-  rm -rf "$deploy_tools"
-  "$(find_installer)" env create --yes --quiet --prefix "$deploy_tools" --file "$wanted" >&2
-  cp "$wanted" "$deploy_tools/environment.yml"
+  install_environment tests/deploy/environment.yml "$deploy_tools"
 }

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 
-PACKAGE = Path(__file__).resolve().parents[2] / "client" / "python"
-# The lower bounds of pyproject.toml, which have wheels up to Python 3.11.
+ROOT = Path(__file__).resolve().parents[2]
+PACKAGE = ROOT / "client" / "python"
+# The lower bounds of pyproject.toml.
+OLDEST_PYTHON = ROOT / "build" / "oldest_python" / "bin" / "python"
 OLDEST = ["grpcio==1.51.1", "numpy==1.24.0", "protobuf==4.22.0"]
 USE = """
 import asyncio, pathlib, sys, lanewise, numpy as np
@@ -41,23 +43,24 @@ def repository(tmp_path):
     return folder
 
 
-@pytest.fixture
-def python(tmp_path):
-    """Runs the Python of an empty environment, and returns what it prints."""
-    subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
+def empty_environment(base, tmp_path):
+    """A function that runs its Python, and returns what that prints."""
+    subprocess.run([base, "-m", "venv", tmp_path / "env"], check=True)
     line = [tmp_path / "env" / "bin" / "python", "-I"]
     return lambda *words: subprocess.check_output([*line, *words], cwd=tmp_path, text=True)
 
 
-def test_from_a_git_url_with_the_newest_dependencies(repository, python, server):
+def test_from_a_git_url_with_the_newest_dependencies(repository, server, tmp_path):
+    python = empty_environment(sys.executable, tmp_path)
     python("-m", "pip", "install", f"git+{repository.as_uri()}#subdirectory=client/python")
     shutil.rmtree(repository)
     assert python("-c", USE, server.target) == "True\n"
 
 
-def test_from_a_wheel_with_the_oldest_dependencies(repository, python, server, tmp_path):
+def test_from_a_wheel_with_the_oldest_dependencies(repository, server, tmp_path):
+    python = empty_environment(OLDEST_PYTHON, tmp_path)
     python("-m", "pip", "wheel", "--no-deps", repository / "client" / "python")
     shutil.rmtree(repository)
     [wheel] = tmp_path.glob("lanewise-*-py3-none-any.whl")
-    python("-m", "pip", "install", wheel, *(OLDEST if sys.version_info < (3, 12) else []))
+    python("-m", "pip", "install", wheel, *OLDEST)
     assert python("-c", USE, server.target) == "True\n"

@@ -1,12 +1,11 @@
 """The two float formats that formulas compute in."""
 
 from dataclasses import dataclass
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 from mpmath import mp
 
-Real: TypeAlias = Any  # An mpmath number, or anything that converts to one.
-T = TypeVar("T")
+type Real = Any  # An mpmath number, or anything that converts to one.
 
 
 @dataclass(frozen=True)
@@ -17,7 +16,7 @@ class Precision:
     bits: int  # Those of the significand.
     lowest_exponent: int  # That of the smallest subnormal.
 
-    def pick(self, for_float32: T, for_float64: T) -> T:
+    def pick[T](self, for_float32: T, for_float64: T) -> T:
         return for_float32 if self == FLOAT32 else for_float64
 
     def round(self, value: Real, bits: int | None = None) -> Real:

@@ -113,9 +113,11 @@ class Session:
             raise request._located(error) from None
 
     async def fetch(self, kept: Kept, timeout: float | None) -> NDArray[Any]:
-        async def attempt(budget: Budget) -> Any:
+        async def attempt(budget: Budget) -> NDArray[Any]:
             with self._using([kept]) as (link, _):
-                return (await link.run(_operations.fetch(kept._name), budget)).outputs()
+                fetched = await link.run(_operations.fetch(kept._name), budget)
+                array: NDArray[Any] = fetched.outputs()
+                return array
 
         return await self._core.retrying(attempt, timeout)
 

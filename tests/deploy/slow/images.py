@@ -66,7 +66,8 @@ class Builder:
         self._buildah("commit", base, "runtime-base")
         self._buildah("copy", base, shutil.which("micromamba"), "/usr/local/bin/")
         self._buildah("copy", base, ssl.get_default_verify_paths().cafile, "/authorities.crt")
-        env = ("--env=MAMBA_SSL_VERIFY=/authorities.crt", "--env=CCACHE_DIR=/ccache")
+        env = [f"--env={name}=/authorities.crt" for name in ("MAMBA_SSL_VERIFY", "PIP_CERT")]
+        env.append("--env=CCACHE_DIR=/ccache")
         # ccache hashes the locale, so what was compiled here is found only with the same one.
         locale = [f"--env={name}={os.environ[name]}" for name in LOCALE if name in os.environ]
         self._buildah("config", *env, *locale, base)
