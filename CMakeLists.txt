@@ -1,12 +1,17 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(lanewise VERSION 0.3.0 LANGUAGES CXX)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "Lanewise needs GCC 16 or later, but ${CMAKE_CXX_COMPILER} is "
+                      "${CMAKE_CXX_COMPILER_VERSION}.")
+endif()
 
 string(COMPARE NOTEQUAL "${PROJECT_SOURCE_DIR}" "${CMAKE_SOURCE_DIR}" is_dependency)
 option(LANEWISE_CLIENT_ONLY "Offer only lanewise::client, which needs only gRPC" ${is_dependency})
 option(LANEWISE_CUDA "Build the CUDA back end" ON)
 option(LANEWISE_TESTS "Offer the test and benchmark targets" ${PROJECT_IS_TOP_LEVEL})
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)

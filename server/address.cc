@@ -18,8 +18,7 @@ absl::StatusOr<Address> Address::Parse(std::string_view text) {
   const bool bracketed = host.starts_with('[') && host.ends_with(']');
   if (bracketed) host = host.substr(1, host.size() - 2);
   uint16_t port = 0;
-  if (colon == std::string_view::npos || host.empty() ||
-      (!bracketed && host.find(':') != std::string_view::npos) ||
+  if (colon == std::string_view::npos || host.empty() || (!bracketed && host.contains(':')) ||
       !absl::SimpleAtoi(text.substr(colon + 1), &port)) {
     return absl::InvalidArgumentError(Quoted(text) + " is not HOST:PORT, [IPV6]:PORT or unix:PATH");
   }
@@ -37,8 +36,7 @@ bool Address::IsLocal() const {
 
 std::string Address::Text() const {
   if (IsUnix()) return "unix:" + path;
-  return host.find(':') == std::string::npos ? absl::StrCat(host, ":", port)
-                                             : absl::StrCat("[", host, "]:", port);
+  return host.contains(':') ? absl::StrCat("[", host, "]:", port) : absl::StrCat(host, ":", port);
 }
 
 }  // namespace lanewise::server

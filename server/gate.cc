@@ -59,7 +59,7 @@ void Gate::Welcome(Visitor& visitor) {
 }
 
 bool Gate::HasReadSince(const Visitor& reader, absl::Time time) const {
-  return reader.since_ <= time && std::ranges::count(entering_, &reader) == 0;
+  return reader.since_ <= time && !std::ranges::contains(entering_, &reader);
 }
 
 void Gate::StopReading(Visitor& visitor, bool light) {

@@ -3,7 +3,6 @@
 #include <iostream>
 #include <string_view>
 
-#include "absl/algorithm/container.h"
 #include "absl/status/status_macros.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -33,7 +32,7 @@ void PrintField(std::string_view label, std::string_view value) {
 // That of the form for floats, if there is one.
 std::string_view SummaryOf(const v1::Op& op) {
   for (const v1::OpForm& form : op.forms()) {
-    if (absl::c_linear_search(form.dtypes(), v1::DTYPE_FLOAT32)) return form.summary();
+    if (std::ranges::contains(form.dtypes(), v1::DTYPE_FLOAT32)) return form.summary();
   }
   return op.forms().empty() ? std::string_view() : op.forms(0).summary();
 }
@@ -108,8 +107,8 @@ absl::Status Ops(const client::ConnectionOptions& connection, const std::string&
     PrintList(table);
     return absl::OkStatus();
   }
-  const auto op = absl::c_find_if(table.ops(), [&name](const v1::Op& candidate) {
-    return candidate.name() == name || absl::c_linear_search(candidate.aliases(), name);
+  const auto op = std::ranges::find_if(table.ops(), [&name](const v1::Op& candidate) {
+    return candidate.name() == name || std::ranges::contains(candidate.aliases(), name);
   });
   if (op == table.ops().end()) return NoSuchOp(table, name);
   PrintOp(*op);

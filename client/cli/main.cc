@@ -9,7 +9,6 @@
 #include "CLI/CLI.hpp"
 #include "absl/log/globals.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
@@ -177,7 +176,7 @@ void MarkExpression(std::vector<std::string>& words) {
     std::string& word = words[i];
     if (!flags_ended && (word.starts_with("--") || word == "-o" || word == "-h")) {
       flags_ended = word == "--";
-      if (!flags_ended && word != "--insecure" && !absl::StrContains(word, '=')) ++i;
+      if (!flags_ended && word != "--insecure" && !word.contains('=')) ++i;
     } else if (in_eval) {
       word.insert(0, kExpressionMark);
       return;

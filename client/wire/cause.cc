@@ -4,7 +4,6 @@
 #include <initializer_list>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 
@@ -14,8 +13,7 @@ namespace {
 // OpenSSL writes its reasons as words, and BoringSSL as CONSTANTS.
 bool Mentions(std::string_view message, std::initializer_list<std::string_view> phrases) {
   const std::string words = absl::StrReplaceAll(absl::AsciiStrToLower(message), {{"_", " "}});
-  return std::ranges::any_of(phrases,
-                             [&](auto phrase) { return absl::StrContains(words, phrase); });
+  return std::ranges::any_of(phrases, [&](auto phrase) { return words.contains(phrase); });
 }
 
 // gRPC wraps the cause in the name of each layer that it passed.

@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
@@ -38,8 +37,7 @@ Target OfAddress(std::string_view address) {
 }  // namespace
 
 absl::StatusOr<Target> Target::Parse(std::string_view text) {
-  if (!absl::StrContains(text, ':') || text.starts_with("http://") ||
-      text.starts_with("https://")) {
+  if (!text.contains(':') || text.starts_with("http://") || text.starts_with("https://")) {
     return absl::InvalidArgumentError("the target must be HOST:PORT or unix:PATH, not " +
                                       Quoted(text));
   }

@@ -11,7 +11,6 @@
 #include <thread>
 #include <vector>
 
-#include "absl/algorithm/container.h"
 #include "absl/strings/str_split.h"
 
 namespace lanewise {
@@ -28,7 +27,7 @@ std::vector<fs::path> GroupFolders(const fs::path& root, std::string_view contro
     const std::vector<std::string> fields = absl::StrSplit(line, absl::MaxSplits(':', 2));
     if (fields.size() != 3) continue;
     const std::vector<std::string_view> controllers = absl::StrSplit(fields[1], ',');
-    if (!fields[1].empty() && !absl::c_linear_search(controllers, controller)) continue;
+    if (!fields[1].empty() && !std::ranges::contains(controllers, controller)) continue;
     folders.push_back(root / "sys/fs/cgroup" / fields[1]);
     for (const fs::path& part : fs::path(fields[2]).relative_path()) {
       folders.push_back(folders.back() / part);

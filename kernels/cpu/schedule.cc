@@ -47,7 +47,7 @@ void JoinChains(const Target& target, Schedule& schedule) {
 }
 
 bool HasColumns(const Schedule& schedule) {
-  return std::ranges::count(schedule.steps, Pace::kColumn, &Step::pace) > 0;
+  return std::ranges::contains(schedule.steps, Pace::kColumn, &Step::pace);
 }
 
 // Results go straight to their tensors, unless they are to bypass the caches.

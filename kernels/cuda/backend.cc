@@ -97,7 +97,7 @@ class CudaBackend final : public Backend {
       code->push_back(kernels_->Find(*planned.pass, shape));
       if (code->back() == nullptr) kernels_->Get(*planned.pass, shape, nullptr);
     }
-    if (std::ranges::count(*code, nullptr) > 0) return false;
+    if (std::ranges::contains(*code, nullptr)) return false;
     job.code = std::move(code);
     return true;
   }

@@ -25,7 +25,7 @@ bool GainsFromCopy(const expr::Plan& plan, expr::Slot slot) {
   for (const expr::PassPlan& planned : plan.passes) {
     const expr::Pass& pass = *planned.pass;
     if (planned.elements <= std::max(kSmallJob, plan.slots[slot].elements() / 16)) continue;
-    if (std::ranges::count(pass.tables, slot) > 0) return true;
+    if (std::ranges::contains(pass.tables, slot)) return true;
     for (size_t i = 0; i < pass.loads.size(); ++i) {
       if (planned.load_slots[i] == slot &&
           planned.layouts[i].strides != RowMajorStrides(planned.shape)) {
@@ -33,7 +33,7 @@ bool GainsFromCopy(const expr::Plan& plan, expr::Slot slot) {
       }
     }
     const bool scattered = pass.stores[0].step != 1 || planned.TransposedDimension();
-    if (scattered && std::ranges::count(planned.store_slots, slot) > 0) return true;
+    if (scattered && std::ranges::contains(planned.store_slots, slot)) return true;
   }
   return false;
 }

@@ -52,7 +52,7 @@ absl::StatusOr<std::vector<Lookup>> Lookup::Make(const cudaDeviceProp& propertie
       lookup.function_.handle, cudaFuncAttributeMaxDynamicSharedMemorySize, kTableBytes)));
   ABSL_ASSIGN_OR_RETURN(lookup.patterns_, Zeros(kTableBytes));
   std::vector<uint16_t> patterns(device::kLookupEntries);
-  std::iota(patterns.begin(), patterns.end(), 0);
+  std::ranges::iota(patterns, 0);
   ABSL_RETURN_IF_ERROR(
       Check(cudaMemcpy(lookup.patterns_.data(), patterns.data(), kTableBytes, cudaMemcpyDefault)));
   std::vector<Lookup> lookups(count, lookup);
@@ -74,7 +74,7 @@ bool Lookup::Suits(const Kernel& kernel, const expr::PassPlan& planned,
       planned.elements * (pass.cost - kHiddenCost) < kWorthATable || kernel.layout.fault >= 0 ||
       planned.reduced_columns > 0 || pass.stores.size() != 1 || pass.stores[0].step != 1 ||
       std::ranges::count(access, Access::kDense) != 1 ||
-      std::ranges::count(access, Access::kStrided) != 0) {
+      std::ranges::contains(access, Access::kStrided)) {
     return false;
   }
   const size_t load = DenseLoad(kernel.shape);

@@ -67,7 +67,7 @@ absl::Status CheckNvrtc(int architecture) {
   ABSL_RETURN_IF_ERROR(CheckResult(LANEWISE_NVRTC(nvrtcGetNumSupportedArchs)(&count)));
   std::vector<int> supported(count);
   ABSL_RETURN_IF_ERROR(CheckResult(LANEWISE_NVRTC(nvrtcGetSupportedArchs)(supported.data())));
-  if (std::ranges::count(supported, architecture) > 0) return absl::OkStatus();
+  if (std::ranges::contains(supported, architecture)) return absl::OkStatus();
   return absl::FailedPreconditionError(
       absl::StrCat("NVRTC does not compile for sm_", architecture));
 }

@@ -35,7 +35,7 @@ int ElementsPerThread(const expr::Pass& pass) {
   const auto is_bulky = [](const expr::Instruction& instruction) {
     const ops::Op* op = instruction.op;
     return op != nullptr && !op->IsShort() &&
-           (op->cost >= kLongFormula || std::ranges::count(op->operands, ops::Role::kOrder) > 0);
+           (op->cost >= kLongFormula || std::ranges::contains(op->operands, ops::Role::kOrder));
   };
   const size_t length =
       std::ranges::any_of(pass.code, is_bulky) ? 4 * (pass.cost + kLongFormula / 2) : pass.cost;

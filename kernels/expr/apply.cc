@@ -78,7 +78,7 @@ bool RaisesFault(const Call& call, const Node& node, DType compute) {
   const ops::Op& op = *node.op;
   if (op.fault.empty()) return false;
   if (op.dtypes.Contains(DType::kInt32)) return CategoryOf(compute) < Category::kFloat;
-  if (std::ranges::count(op.operands, Role::kNumber) == 0) return true;
+  if (!std::ranges::contains(op.operands, Role::kNumber)) return true;
   std::vector<Element> operands(node.operands.size());
   for (size_t i = 0; i < operands.size(); ++i) {
     if (op.operands[i] != Role::kNumber) continue;

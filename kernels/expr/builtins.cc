@@ -153,7 +153,7 @@ Typed Transpose(const Call& call, Arguments arguments) {
   ABSL_ASSIGN_OR_RETURN(const Dimensions pair,
                         DimensionsIn(call, arguments[0], arguments.subspan(1)));
   Dimensions order(call.graph[arguments[0].node].rank);
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::swap(order[pair[0]], order[pair[1]]);
   return AddView(call, Node::Kind::kPermute, arguments[0], std::move(order));
 }

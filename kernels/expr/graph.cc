@@ -12,7 +12,7 @@ NodeId Graph::Add(Node node) {
   const std::string_view constant(reinterpret_cast<const char*>(node.constant.data()),
                                   node.constant.size());
   std::string meaning =
-      absl::StrCat(static_cast<int>(node.kind), NameOf(node.dtype), " ",
+      absl::StrCat(std::to_underlying(node.kind), NameOf(node.dtype), " ",
                    node.op == nullptr ? "" : node.op->formula, " ",
                    absl::StrJoin(node.operands, ","), " ", absl::StrJoin(node.integers, ","), " ",
                    node.reduction.last_only, node.reduction.keep_dimensions, constant);

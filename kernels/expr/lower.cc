@@ -67,10 +67,10 @@ absl::Status Lower(absl::Span<const NodeId> outputs, Program& program) {
   const std::vector<Node>& nodes = program.nodes;
   std::vector<NodeId>& slots = program.slots;
   slots.resize(program.input_count);
-  std::iota(slots.begin(), slots.end(), 0);
+  std::ranges::iota(slots, 0);
   std::vector<Slot> homes(slots);
   homes.resize(nodes.size(), kNoSlot);
-  slots.insert(slots.end(), outputs.begin(), outputs.end());
+  slots.append_range(outputs);
   program.output_count = outputs.size();
 
   size_t instructions = 0;

@@ -177,7 +177,7 @@ void Summarize(Pass& pass) {
       detail = store.combine == nullptr ? -store.step - store.offset
                                         : static_cast<int64_t>(ops::IndexOf(*store.combine));
     }
-    absl::StrAppend(&pass.structure, static_cast<int>(instruction.kind), ".",
+    absl::StrAppend(&pass.structure, std::to_underlying(instruction.kind), ".",
                     IndexOf(instruction.dtype), ".", detail, instruction.can_fault ? "!" : ":",
                     absl::StrJoin(instruction.operands, ","), ";");
   }

@@ -21,7 +21,7 @@ absl::Status BroadcastError(const Source& source, const Node& node, const NodeSh
     const Shape& shape = shapes[node.operands[i]];
     if (shape.empty()) continue;
     std::string text = source.Quote(node.operand_spans[i]) + " of shape " + ShapeText(shape);
-    if (std::ranges::count(operands, text) == 0) operands.push_back(std::move(text));
+    if (!std::ranges::contains(operands, text)) operands.push_back(std::move(text));
   }
   return source.Error(node.head, "cannot broadcast ", absl::StrJoin(operands, " with "));
 }

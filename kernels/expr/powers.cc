@@ -22,7 +22,8 @@ absl::StatusOr<Value> PowerOf(const Call& call, const Value& x, double exponent)
     return CallOp(call, "where", {{lowest}, {Value::Literal(HUGE_VAL)}, {positive}});
   }
   ABSL_ASSIGN_OR_RETURN(const Value square, CallOp(call, "mul", {{x}, {x}}));
-  return exponent == 2 ? square : CallOp(call, "mul", {{square}, {x}});
+  if (exponent == 2) return square;
+  return CallOp(call, "mul", {{square}, {x}});
 }
 
 absl::StatusOr<Value> RoundedPowerOf(const Call& call, DType common, NodeId base, double exponent) {

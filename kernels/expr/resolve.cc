@@ -79,7 +79,7 @@ absl::Status UnknownOp(const Call& call) {
   std::vector<std::string_view> names;
   for (const auto& [name, function] : ops::AllFunctions()) {
     names.push_back(name);
-    names.insert(names.end(), function.aliases.begin(), function.aliases.end());
+    names.append_range(function.aliases);
   }
   return call.source.Error(call.head, "unknown op ", Quoted(call.name),
                            Suggestion(call.name, names));
@@ -90,12 +90,12 @@ absl::Status WrongArguments(const Call& call, const ops::Function& function,
   std::vector<std::string_view> forms;
   std::vector<std::string_view> keywords;
   for (const ops::Form& form : function.forms) {
-    if (std::ranges::count(forms, form.text) == 0) forms.push_back(form.text);
+    if (!std::ranges::contains(forms, form.text)) forms.push_back(form.text);
     for (const ops::Parameter& parameter : form.parameters) keywords.push_back(parameter.name);
   }
   const std::string usage = absl::StrCat("; it is called as ", absl::StrJoin(forms, " or "));
   for (const Argument& argument : arguments) {
-    if (argument.keyword.empty() || std::ranges::count(keywords, argument.keyword) > 0) continue;
+    if (argument.keyword.empty() || std::ranges::contains(keywords, argument.keyword)) continue;
     return call.Error(" has no argument ", Quoted(argument.keyword), usage,
                       Suggestion(argument.keyword, keywords));
   }

@@ -34,7 +34,7 @@ std::string Source::Quote(Span span) const { return Quoted(Text(span)); }
 std::string Source::Position(Span span) const {
   const std::string_view before = text_.substr(0, span.begin);
   std::string column = absl::StrCat("column ", before.size() - (before.rfind('\n') + 1) + 1);
-  if (text_.find('\n') == std::string_view::npos) return column;
+  if (!text_.contains('\n')) return column;
   return absl::StrCat("line ", std::ranges::count(before, '\n') + 1, ", ", column);
 }
 

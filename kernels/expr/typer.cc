@@ -133,7 +133,7 @@ class Typer {
         return source_.Error(item.span, "a list only names dimensions");
       }
       if (!item.IsSequence()) sequence.items.push_back(item);
-      sequence.items.insert(sequence.items.end(), item.items.begin(), item.items.end());
+      sequence.items.append_range(item.items);
       if (sequence.items.size() > kMaxOutputs) {
         return OverLimit("the expression", kMaxOutputs, "outputs, or items in a list");
       }

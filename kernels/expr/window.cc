@@ -13,7 +13,7 @@ bool HasWindows(const Plan& plan) {
 
 bool IsReadInOrder(const Plan& plan, Slot input) {
   const PassPlan& planned = plan.passes[0];
-  if (std::ranges::count(planned.pass->tables, input) > 0 ||
+  if (std::ranges::contains(planned.pass->tables, input) ||
       plan.slots[input].elements() != planned.elements) {
     return false;
   }
@@ -41,7 +41,7 @@ Plan WindowOf(const Plan& plan, absl::Span<const Slot> cut, int64_t first, int64
   part.elements = part.shape[0] * pitch;
   for (size_t i = 0; i < part.layouts.size(); ++i) {
     Layout& layout = part.layouts[i];
-    const bool is_cut = std::ranges::count(cut, part.load_slots[i]) > 0;
+    const bool is_cut = std::ranges::contains(cut, part.load_slots[i]);
     layout.offset = is_cut ? 0 : layout.OffsetAt(whole.shape, first);
     layout.strides.erase(layout.strides.begin(), layout.strides.begin() + dimension);
   }

@@ -1,6 +1,7 @@
 #include "kernels/tensor/shape.h"
 
-#include "absl/algorithm/container.h"
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 
@@ -11,7 +12,7 @@ absl::StatusOr<int64_t> CheckedElementCount(absl::Span<const int64_t> shape) {
     return absl::ResourceExhaustedError(
         absl::StrCat("rank ", shape.size(), " is over the limit of ", kMaxRank));
   }
-  if (absl::c_any_of(shape, [](int64_t size) { return size < 0; })) {
+  if (std::ranges::any_of(shape, [](int64_t size) { return size < 0; })) {
     return absl::InvalidArgumentError(
         absl::StrCat("shape ", ShapeText(shape), " has a negative size"));
   }
@@ -23,7 +24,7 @@ absl::StatusOr<int64_t> CheckedElementCount(absl::Span<const int64_t> shape) {
           absl::StrCat("the size of shape ", ShapeText(shape), " overflows 64 bits"));
     }
   }
-  const int64_t count = absl::c_linear_search(shape, 0) ? 0 : nonzero;
+  const int64_t count = std::ranges::contains(shape, 0) ? 0 : nonzero;
   if (count > kMaxElements || nonzero > kMaxElements << 24) {
     return absl::ResourceExhaustedError(absl::StrCat(
         "shape ", ShapeText(shape), " is over the limit of ", kMaxElements, " elements"));

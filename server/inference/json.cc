@@ -1,12 +1,12 @@
 #include "server/inference/json.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <optional>
 #include <set>
 #include <vector>
 
-#include "absl/algorithm/container.h"
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -69,7 +69,7 @@ absl::Status CheckKeys(const Json& object, std::initializer_list<std::string_vie
   const std::string keys = absl::StrJoin(known, ", ");
   if (!object.is_object()) return Expected("an object with the keys: " + keys, object);
   for (const auto& member : object.items()) {
-    if (absl::c_linear_search(known, member.key())) continue;
+    if (std::ranges::contains(known, member.key())) continue;
     return absl::InvalidArgumentError(
         absl::StrCat("unknown key ", Quoted(member.key()), "; the keys are: ", keys));
   }

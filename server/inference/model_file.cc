@@ -4,7 +4,6 @@
 #include <optional>
 #include <utility>
 
-#include "absl/algorithm/container.h"
 #include "absl/status/status_macros.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -33,7 +32,7 @@ absl::Status ReadList(const Json& object, std::string_view kind, Read read,
   if (!list->is_array()) return InContext(list.key(), Expected("a list", *list));
   for (const Json& json : *list) {
     absl::StatusOr<Item> item = read(json);
-    if (item.ok() && std::ranges::count(items, item->name, &Item::name) > 0) {
+    if (item.ok() && std::ranges::contains(items, item->name, &Item::name)) {
       item = absl::InvalidArgumentError("the name is used twice");
     }
     const Json& name = json.contains("name") ? json.at("name") : json;
@@ -51,7 +50,7 @@ absl::StatusOr<std::string> ReadName(const Json& json) {
   const auto fits = [](char c) {
     return absl::ascii_isalnum(c) || c == '_' || c == '-' || c == '.';
   };
-  if (!name.empty() && name.size() <= kLongest && absl::c_all_of(name, fits)) return name;
+  if (!name.empty() && name.size() <= kLongest && std::ranges::all_of(name, fits)) return name;
   return Expected("a name of up to 128 letters, digits, '_', '-' and '.'", json);
 }
 

@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/algorithm/container.h"
 #include "absl/status/status_macros.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -43,7 +42,7 @@ std::string CallText(const Model& model, CallArguments arguments) {
 std::optional<DType> InputDType(const ops::Op& op, std::string_view name, size_t operand,
                                 DType dtype) {
   if (op.builtin != ops::Builtin::kNone && op.builtin != ops::Builtin::kComposite) {
-    if (!absl::c_linear_search(kBuiltinTensors, name)) return std::nullopt;
+    if (!std::ranges::contains(kBuiltinTensors, name)) return std::nullopt;
     return name == "index" ? DType::kInt64 : dtype;
   }
   const ops::Role role = op.operands[operand];
@@ -105,7 +104,7 @@ std::optional<Model> FunctionModel(const ops::Function& function, DType dtype,
 // Whether it selects by a string, as `rounding_mode` does. Nothing if a request cannot set it.
 std::optional<bool> TakesString(const Model::OpCall& call, std::string_view name) {
   std::optional<bool> takes_string;
-  if (absl::c_linear_search(call.operands, name)) return takes_string;
+  if (std::ranges::contains(call.operands, name)) return takes_string;
   for (const ops::Form& form : call.function->forms) {
     for (const ops::Parameter& parameter : form.parameters) {
       if (parameter.name != name) continue;
@@ -120,7 +119,7 @@ std::vector<std::string_view> SettableNames(const Model::OpCall& call) {
   std::vector<std::string_view> names;
   for (const ops::Form& form : call.function->forms) {
     for (const ops::Parameter& parameter : form.parameters) {
-      if (TakesString(call, parameter.name) && !absl::c_linear_search(names, parameter.name)) {
+      if (TakesString(call, parameter.name) && !std::ranges::contains(names, parameter.name)) {
         names.push_back(parameter.name);
       }
     }
@@ -130,7 +129,7 @@ std::vector<std::string_view> SettableNames(const Model::OpCall& call) {
 
 // Ops with arguments refuse an unknown name, since a misspelt one would give wrong values.
 absl::Status CheckForeign(const Model::OpCall& call, std::string_view name) {
-  if (name.starts_with("triton_") || absl::c_linear_search(kProtocolParameters, name)) {
+  if (name.starts_with("triton_") || std::ranges::contains(kProtocolParameters, name)) {
     return absl::OkStatus();
   }
   const std::vector<std::string_view> names = SettableNames(call);
@@ -149,7 +148,7 @@ absl::StatusOr<std::string> ArgumentText(const inference::InferParameter& value,
   const auto is_plain = [](char c) {
     return absl::ascii_isalnum(c) || absl::StrContains("_.+-[], ", c);
   };
-  if (text.empty() || text.size() > kLongest || !absl::c_all_of(text, is_plain)) {
+  if (text.empty() || text.size() > kLongest || !std::ranges::all_of(text, is_plain)) {
     return absl::InvalidArgumentError(
         absl::StrCat(Quoted(text), " is no number, name or list such as [0, 1]"));
   }
@@ -196,7 +195,7 @@ absl::StatusOr<std::string> OpExpression(const Model& model, const InferParamete
 
 std::optional<std::string> SiblingName(const Model& model, DType dtype) {
   const auto takes = [&](const ops::Form& form) { return form.op->Takes(dtype); };
-  if (!model.IsOp() || absl::c_none_of(model.call.function->forms, takes)) return std::nullopt;
+  if (!model.IsOp() || std::ranges::none_of(model.call.function->forms, takes)) return std::nullopt;
   return absl::StrCat(model.call.function->name, "_", NameOf(dtype));
 }
 

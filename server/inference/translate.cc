@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/algorithm/container.h"
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -119,7 +118,7 @@ absl::StatusOr<ReplyPlan> PlanReply(const Model& model,
   ReplyPlan plan{.id = request.id()};
   for (const auto& output : request.outputs()) {
     ABSL_ASSIGN_OR_RETURN(const int position, PositionOf(output, "output", model.outputs));
-    if (absl::c_linear_search(plan.outputs, position)) {
+    if (std::ranges::contains(plan.outputs, position)) {
       return absl::InvalidArgumentError(
           absl::StrCat("output ", Quoted(output.name()), " is asked for twice"));
     }
@@ -127,7 +126,7 @@ absl::StatusOr<ReplyPlan> PlanReply(const Model& model,
   }
   if (plan.outputs.empty()) {
     plan.outputs.resize(model.outputs.size());
-    std::iota(plan.outputs.begin(), plan.outputs.end(), 0);
+    std::ranges::iota(plan.outputs, 0);
   }
   return plan;
 }

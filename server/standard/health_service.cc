@@ -82,7 +82,7 @@ class HealthService::HealthCall final : public RawReactor, private Gate::Visitor
 
   Reply::ServingStatus StatusNow() const {
     if (name_ == kGpu) return health_.has_gpu() ? Reply::SERVING : Reply::NOT_SERVING;
-    if (!name_.empty() && std::ranges::count(service_.services_, name_) == 0) {
+    if (!name_.empty() && !std::ranges::contains(service_.services_, name_)) {
       return Reply::SERVICE_UNKNOWN;
     }
     return health_.ready() ? Reply::SERVING : Reply::NOT_SERVING;

@@ -48,7 +48,7 @@ absl::Status Evaluation::Plan(const v1::StreamEvaluate& message, Inputs& inputs)
     return absl::InvalidArgumentError(absl::StrCat("keep has ", message.keep_size(), " names for ",
                                                    plan_.outputs().size(), " outputs"));
   }
-  keep_.assign(message.keep().begin(), message.keep().end());
+  keep_.assign_range(message.keep());
   typed_ = AnyIsTyped(inputs);
   replies_inline_ = !keep_.empty() || ReplyBytes(plan_.outputs(), typed_) <= kChunkBytes;
   return host_.kept().CheckRoomFor(keep_);

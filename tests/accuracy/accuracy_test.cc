@@ -94,7 +94,7 @@ void TestSamples(const Subject& subject) {
   Conclude(subject, "sampled", tally);
 
   std::vector<size_t> order(samples.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   ExpectSameBits(subject, samples, results, order);
   std::ranges::shuffle(order, std::mt19937_64());
   ExpectSameBits(subject, samples, results, order);

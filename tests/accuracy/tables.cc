@@ -20,7 +20,7 @@ Words Split(std::string_view text) {
   return absl::StrSplit(text, absl::ByAnyChar(", \t\r"), absl::SkipEmpty());
 }
 
-bool Has(const Words& words, std::string_view word) { return std::ranges::count(words, word) > 0; }
+bool Has(const Words& words, std::string_view word) { return std::ranges::contains(words, word); }
 
 std::vector<Words> ReadLines(const std::string& path) {
   std::vector<Words> lines;

@@ -25,7 +25,7 @@ const Request kSmall = {.expression = "1 + 1"};
 // `first`, `first` + 1 and so on.
 Tensor Ramp(Shape shape, int32_t first = 0) {
   std::vector<int32_t> values(ElementCount(shape));
-  std::iota(values.begin(), values.end(), first);
+  std::ranges::iota(values, first);
   return TensorOf(std::move(values), std::move(shape));
 }
 

@@ -107,7 +107,7 @@ TEST(Print, EveryDTypeReadsBackWithTheSameBits) {
     for (int i = 0; i < 2000; ++i) {
       const uint64_t bits[] = {info.dtype == DType::kBool ? random() % 2 : random(), random()};
       const std::string text = ElementText(info.dtype, reinterpret_cast<const std::byte*>(bits));
-      if (text.find("nan") != std::string::npos) continue;
+      if (text.contains("nan")) continue;
       const Tensor back = ParseTypedTensor(text, info.dtype).value();
       ASSERT_EQ(std::memcmp(back.buffer.data(), bits, info.size), 0) << info.name << ' ' << text;
     }

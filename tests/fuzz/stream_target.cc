@@ -79,7 +79,7 @@ class ScriptedClient final : private server::Session::Transport {
  public:
   ScriptedClient(Choices& choices, Rig& rig) : choices_(choices), rig_(rig) {
     for (const ScriptedOperation& operation : script_) {
-      unsent_.insert(unsent_.end(), operation.messages.begin(), operation.messages.end());
+      unsent_.append_range(operation.messages);
     }
   }
 

@@ -58,7 +58,7 @@ MATCHER_P2(FailsWith, code, text, "") {
     }
   }(arg);
   *result_listener << status;
-  return status.code() == code && status.message().find(text) != std::string_view::npos;
+  return status.code() == code && status.message().contains(text);
 }
 
 // One test body for every back end. A missing one shows as skipped, unless it is the GPU and

@@ -103,8 +103,7 @@ class RandomProgram {
                            Transposed(a.tensor, rank - 1, rank - 2)));
     } else {
       const ModelOp& op = kModelOps[random_() % std::size(kModelOps)];
-      const bool literal =
-          choice == 3 || std::string_view(op.pattern).find("$1") == std::string_view::npos;
+      const bool literal = choice == 3 || !std::string_view(op.pattern).contains("$1");
       const Tensor result = Run(absl::Substitute(op.pattern, a.name, literal ? "3" : b.name));
       ExpectAsModel(op, a.tensor, literal ? TensorOf(DType::kInt64, {}, {3}) : b.tensor, result);
     }

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <memory>
@@ -9,7 +10,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/algorithm/container.h"
 #include "absl/status/status_macros.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -31,7 +31,7 @@ struct Argument {
 
 bool IsName(std::string_view text) {
   return !text.empty() && !absl::ascii_isdigit(text.front()) &&
-         absl::c_all_of(text, [](char c) { return absl::ascii_isalnum(c) || c == '_'; });
+         std::ranges::all_of(text, [](char c) { return absl::ascii_isalnum(c) || c == '_'; });
 }
 
 bool NamesAFile(const std::string& value) {
@@ -60,7 +60,7 @@ absl::StatusOr<Argument> ParseArgument(std::string_view word) {
 absl::StatusOr<std::vector<Argument>> ParseArguments(absl::Span<const std::string> words) {
   std::vector<Argument> arguments;
   for (const std::string& word : words) {
-    if (!arguments.empty() && !absl::StrContains(word, '=') && !word.ends_with(".npy") &&
+    if (!arguments.empty() && !word.contains('=') && !word.ends_with(".npy") &&
         !arguments.back().value.ends_with(".npy")) {
       absl::StrAppend(&arguments.back().value, " ", word);
     } else {

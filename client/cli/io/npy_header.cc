@@ -100,7 +100,7 @@ absl::StatusOr<Shape> ParseShape(std::string_view text) {
 absl::StatusOr<NpyHeader> ParseNpyHeader(std::string_view text) {
   std::string compact(text);
   std::erase_if(compact, absl::ascii_isspace);
-  std::replace(compact.begin(), compact.end(), '"', '\'');
+  std::ranges::replace(compact, '"', '\'');
 
   NpyHeader header;
   ABSL_RETURN_IF_ERROR(ParseDescr(ValueOf(compact, "descr"), header));

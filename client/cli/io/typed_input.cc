@@ -7,7 +7,6 @@
 
 #include "absl/status/status_macros.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
@@ -112,7 +111,7 @@ class ListParser {
     if (word.empty()) return Invalid("expected a number at ", Quoted(rest_));
     if (word.size() != length) {
       return Invalid(Quoted(word), " is not a number",
-                     absl::StrContains(word, ';') ? "; separate values with commas" : "");
+                     word.contains(';') ? "; separate values with commas" : "");
     }
     if (word.size() > 1 && word[0] == '0' && absl::ascii_isdigit(word[1])) {
       return Invalid(Quoted(word), " has a leading zero; commas separate values, not thousands");

@@ -41,8 +41,8 @@ bool IsVariable(std::string_view token, std::string_view rest) {
   }
   const size_t next = rest.find_first_not_of(" \t");
   const bool called = next != std::string_view::npos && rest[next] == '(';
-  return (absl::ascii_isalpha(token[0]) || token[0] == '_') && !absl::StrContains(token, '.') &&
-         !called && !DTypeNamed(token);
+  return (absl::ascii_isalpha(token[0]) || token[0] == '_') && !token.contains('.') && !called &&
+         !DTypeNamed(token);
 }
 
 struct Statement {
@@ -106,7 +106,7 @@ std::set<std::string> InputNames(std::string_view expression) {
     for (const std::string_view name : statement.read) {
       if (!assigned.contains(name)) inputs.emplace(name);
     }
-    assigned.insert(statement.assigned.begin(), statement.assigned.end());
+    assigned.insert_range(statement.assigned);
   }
   return inputs;
 }

@@ -2,6 +2,7 @@
 #include <chrono>
 #include <cstdio>
 #include <numeric>
+#include <print>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,7 +18,7 @@ int main(int argc, char** argv) {
       argc > 1 ? argv[1] : "127.0.0.1:50051", grpc::InsecureChannelCredentials(), arguments));
 
   std::vector<double> x(1'000'000);  // The wire is little-endian, like x86 and Arm.
-  std::iota(x.begin(), x.end(), 1);
+  std::ranges::iota(x, 1);
   lanewise::v1::EvaluateRequest request;
   request.set_expression("sqrt(x) * scale");
   (*request.mutable_scalars())["scale"] = 0.5;
@@ -30,11 +31,11 @@ int main(int argc, char** argv) {
   context.set_deadline(std::chrono::system_clock::now() + std::chrono::minutes(1));
   lanewise::v1::EvaluateResponse reply;
   if (const grpc::Status status = stub.Evaluate(&context, request, &reply); !status.ok()) {
-    std::fprintf(stderr, "%s\n", status.error_message().c_str());
+    std::println(stderr, "{}", status.error_message());
     return 1;
   }
   const std::string bytes(reply.outputs(0).data());
   std::vector<double> y(bytes.size() / sizeof(double));
   bytes.copy(reinterpret_cast<char*>(y.data()), bytes.size());
-  std::printf("%zu values from %.1f to %.1f\n", y.size(), y.front(), y.back());
+  std::println("{} values from {:.1f} to {:.1f}", y.size(), y.front(), y.back());
 }

@@ -48,7 +48,7 @@ add_cpu_target(portable 0)
 if(LANEWISE_CHECK_FORMULAS)
   target_compile_options(lanewise_loops_portable PRIVATE ${checked_flags})
 endif()
-# GCC 14's range analysis of scalars concludes from !(|a| + |b| > 1) that a is small, although b may
+# GCC 16's range analysis of scalars concludes from !(|a| + |b| > 1) that a is small, although b may
 # be NaN. clang-tidy does not know the flags that switch it off, so it sees the other targets only.
 target_compile_options(lanewise_loops_portable PRIVATE
   "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-vrp;-fno-tree-dominator-opts;-fno-thread-jumps>")

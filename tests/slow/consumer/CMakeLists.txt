@@ -1,5 +1,5 @@
 # A user's project. It takes the client from LANEWISE_URL if that is set, or else from a package.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(consumer LANGUAGES CXX)
 
 if(LANEWISE_URL)
