@@ -74,6 +74,18 @@ TEST_P(Indexing, ViewsMoveEveryWidthOfElement) {
   }
 }
 
+TEST_P(Indexing, SeparatesThreeColours) {
+  Random random(11);
+  for (const DType dtype : {kUint8, kFloat16, kFloat32, kInt64, kComplex128}) {
+    for (const int64_t pixels : {15, 16, 31, 32, 33, 63, 64, 65, 333, 5001}) {
+      SCOPED_TRACE(absl::StrCat(NameOf(dtype), " ", pixels));
+      const Tensor x = RandomBits(dtype, {2, pixels, 3}, random);
+      EXPECT_TRUE(
+          SameBits(RunOne(backend(), "transpose(x, 1, 2)", {{"x", x}}), Transposed(x, 1, 2)));
+    }
+  }
+}
+
 TEST_P(Indexing, MixesTransposedAndPlainLoads) {
   Random random(4);
   const Tensor x = RandomBits(kInt32, {1000, 520}, random);

@@ -2,6 +2,7 @@
 #include "kernels/cpu/runs.h"
 
 #include <cstdint>
+#include <utility>
 
 namespace lanewise::cpu::LANEWISE_TARGET {
 namespace {
@@ -23,6 +24,40 @@ void CopyRows(const T* __restrict in, int64_t rows, auto columns, auto row_strid
   for (int64_t row = 0; row < rows; ++row) {
     for (int64_t i = 0; i < columns; ++i)
       out[row * columns + i] = in[row * row_stride + i * stride];
+  }
+}
+
+constexpr int64_t kWidestRegister = __BIGGEST_ALIGNMENT__;
+
+template <class T>
+constexpr int64_t kLanes = kWidestRegister / sizeof(T);
+
+// A register's worth of every third element, as of one colour of an image. GCC 16's own
+// loop takes more shuffles, and up to 1.5 times as long.
+template <class T, int... kLane>
+void PickThirds(const T* in, T* out, std::integer_sequence<int, kLane...>) {
+  using Vector [[gnu::vector_size(sizeof(T) * sizeof...(kLane))]] = T;
+  constexpr int kCount = sizeof...(kLane);
+  constexpr int kLastStart = 2 * kCount - 2;  // So that nothing is read past the last one.
+  Vector first, middle, last;
+  __builtin_memcpy(&first, in, sizeof(Vector));
+  __builtin_memcpy(&middle, in + kCount, sizeof(Vector));
+  __builtin_memcpy(&last, in + kLastStart, sizeof(Vector));
+  const Vector most =
+      __builtin_shufflevector(first, middle, (3 * kLane < 2 * kCount ? 3 * kLane : 0)...);
+  const Vector all = __builtin_shufflevector(
+      most, last, (3 * kLane < 2 * kCount ? kLane : kCount + 3 * kLane - kLastStart)...);
+  __builtin_memcpy(out, &all, sizeof(Vector));
+}
+
+// The last register of a row overlaps its neighbour.
+template <class T>
+void CopyThirds(const T* __restrict in, const Block block, T* __restrict out) {
+  constexpr std::make_integer_sequence<int, kLanes<T>> kEach;
+  const int64_t last = block.columns - kLanes<T>;
+  for (int64_t row = 0; row < block.rows; ++row, in += block.row_stride, out += block.columns) {
+    for (int64_t i = 0; i < last; i += kLanes<T>) PickThirds(in + 3 * i, out + i, kEach);
+    PickThirds(in + 3 * last, out + last, kEach);
   }
 }
 
@@ -65,6 +100,10 @@ void CopyRunOf(const std::byte* corner, const Block& block, std::byte* destinati
   if (stride == 1) return copy(Known<1>());
   if (stride == -1) return copy(Known<-1>());
   if (stride == 2) return copy(Known<2>());
+  // SSE2 cannot shuffle bytes, and NEON has a load for this.
+  if constexpr (kWidestRegister > 16 && sizeof(T) <= sizeof(uint64_t)) {
+    if (stride == 3 && columns >= kLanes<T>) return CopyThirds(in, block, out);
+  }
   if (stride == 3) return copy(Known<3>());
   copy(stride);
 }
