@@ -74,14 +74,17 @@ TEST_P(Indexing, ViewsMoveEveryWidthOfElement) {
   }
 }
 
-TEST_P(Indexing, SeparatesThreeColours) {
+TEST_P(Indexing, SeparatesAndWeavesColours) {
   Random random(11);
   for (const DType dtype : {kUint8, kFloat16, kFloat32, kInt64, kComplex128}) {
     for (const int64_t pixels : {15, 16, 31, 32, 33, 63, 64, 65, 333, 5001}) {
       SCOPED_TRACE(absl::StrCat(NameOf(dtype), " ", pixels));
-      const Tensor x = RandomBits(dtype, {2, pixels, 3}, random);
-      EXPECT_TRUE(
-          SameBits(RunOne(backend(), "transpose(x, 1, 2)", {{"x", x}}), Transposed(x, 1, 2)));
+      for (const int64_t colours : {2, 3, 4}) {
+        const Tensor woven = RandomBits(dtype, {2, pixels, colours}, random);
+        const Tensor planes = RunOne(backend(), "transpose(x, 1, 2)", {{"x", woven}});
+        EXPECT_TRUE(SameBits(planes, Transposed(woven, 1, 2)));
+        EXPECT_TRUE(SameBits(RunOne(backend(), "transpose(x, 1, 2)", {{"x", planes}}), woven));
+      }
     }
   }
 }

@@ -86,10 +86,14 @@ void CopyRunOf(const std::byte* corner, const Block& block, std::byte* destinati
     return void(__builtin_memset(out, static_cast<int>(*corner), columns * sizeof(T)));
   }
   if (stride == 0 && columns * sizeof(T) >= 64) return FillRows(in, block, out);
-  if (stride == 0 && row_stride == 1) {
-    if (columns == 2) return CopyRows(in, rows, Known<2>(), Known<1>(), Known<0>(), out);
-    if (columns == 3) return CopyRows(in, rows, Known<3>(), Known<1>(), Known<0>(), out);
-    if (columns == 4) return CopyRows(in, rows, Known<4>(), Known<1>(), Known<0>(), out);
+  if (row_stride == 1) {
+    const auto weave = [&](auto count) {
+      if (stride == 0) return CopyRows(in, rows, count, Known<1>(), Known<0>(), out);
+      CopyRows(in, rows, count, Known<1>(), stride, out);
+    };
+    if (columns == 2) return weave(Known<2>());
+    if (columns == 3) return weave(Known<3>());
+    if (columns == 4) return weave(Known<4>());
   }
   constexpr int64_t kWorthVectors = 16;
   const auto copy = [&](auto step) {
