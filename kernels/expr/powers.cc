@@ -21,7 +21,7 @@ absl::StatusOr<Value> PowerOf(const Call& call, const Value& x, double exponent)
                           CallOp(call, "eq", {{x}, {Value::Literal(-HUGE_VAL)}}));
     return CallOp(call, "where", {{lowest}, {Value::Literal(HUGE_VAL)}, {positive}});
   }
-  ABSL_ASSIGN_OR_RETURN(const Value square, CallOp(call, "mul", {{x}, {x}}));
+  ABSL_ASSIGN_OR_RETURN(Value square, CallOp(call, "mul", {{x}, {x}}));
   if (exponent == 2) return square;
   return CallOp(call, "mul", {{square}, {x}});
 }
