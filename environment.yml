@@ -42,7 +42,7 @@ dependencies:
   - pip:
       - grpcio==1.86.1
       - ml_dtypes==0.7.0
-      - mpmath==1.4.1
+      - mpmath==1.3.0  # With 1.4, three fits end on other coefficients, which would change results.
       - mypy==2.5.0
       - numpy==2.6.0
       - protobuf==7.37.1
