@@ -257,8 +257,8 @@ struct Simd {
   friend Simd operator|(Simd x, Simd y) { LANEWISE_MAP2(Simd, hn::Or(a, b)); }
   friend Simd operator^(Simd x, Simd y) { LANEWISE_MAP2(Simd, hn::Xor(a, b)); }
   friend Simd operator~(Simd x) { LANEWISE_MAP1(Simd, x, hn::Not(a)); }
-  friend Simd operator<<(Simd x, Simd y) { LANEWISE_MAP2(Simd, hn::Shl(a, b)); }
-  friend Simd operator>>(Simd x, Simd y) { LANEWISE_MAP2(Simd, hn::Shr(a, b)); }
+  friend Simd operator<<(Simd x, Simd y) { LANEWISE_MAP2(Simd, ShiftRegister<true>(d, a, b)); }
+  friend Simd operator>>(Simd x, Simd y) { LANEWISE_MAP2(Simd, ShiftRegister<false>(d, a, b)); }
   friend Simd operator<<(Simd x, int count) { LANEWISE_MAP1(Simd, x, hn::ShiftLeftSame(a, count)); }
   friend Simd operator>>(Simd x, int count) {
     LANEWISE_MAP1(Simd, x, hn::ShiftRightSame(a, count));

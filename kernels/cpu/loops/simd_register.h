@@ -96,6 +96,30 @@ HWY_INLINE V MultiplyRegisters(D d, V a, V b) {
   }
 }
 
+// Each lane by its own count, which is less than its bits.
+template <bool kLeft, class D, class V>
+HWY_INLINE V ShiftRegister(D d, V x, V counts) {
+  constexpr int kBits = 8 * sizeof(hn::TFromD<D>);
+  if constexpr (HWY_TARGET == HWY_AVX2 && kBits < 32 && hn::MaxLanes(D()) > 1) {
+    // AVX2 cannot shift these. Even and odd ones in wider lanes need none of Highway's shuffles.
+    const hn::RepartitionToWide<D> wide;
+    const auto pairs = hn::BitCast(wide, x);
+    const auto low_half = hn::Set(wide, (1 << kBits) - 1);
+    const auto even_counts = hn::And(hn::BitCast(wide, counts), low_half);
+    const auto odd_counts = hn::ShiftRight<kBits>(hn::BitCast(wide, counts));
+    const auto odd =
+        ShiftRegister<kLeft>(wide, kLeft ? hn::AndNot(low_half, pairs) : pairs, odd_counts);
+    const auto even =
+        ShiftRegister<kLeft>(wide, kLeft ? pairs : hn::ShiftLeft<kBits>(pairs), even_counts);
+    return hn::OddEven(hn::BitCast(d, odd),
+                       hn::BitCast(d, kLeft ? even : hn::ShiftRight<kBits>(even)));
+  } else if constexpr (kLeft) {
+    return hn::Shl(x, counts);
+  } else {
+    return hn::Shr(x, counts);
+  }
+}
+
 template <class D, class V>
 HWY_INLINE V DivideRegisters(D d, V a, V b) {
   using T = hn::TFromD<D>;
