@@ -80,6 +80,29 @@ TEST_P(Rows, ConvertWithOneRounding) {
   }
 }
 
+// Each value fills whole registers, since those of small integers take a shorter way.
+TEST_P(Rows, RoundLongIntegersOfEverySizeOnce) {
+  constexpr int64_t kRun = 16;
+  std::vector<int64_t> values;
+  for (int bit = 0; bit < 63; ++bit) {
+    const int64_t power = int64_t{1} << bit;
+    for (const int64_t centre : {power, power + (power >> 24), power + 3 * (power >> 24)}) {
+      for (const int64_t step : {-1, 0, 1})
+        values.append_range(std::array{centre + step, -centre + step});
+    }
+  }
+  for (const DType dtype : {kInt64, kUint64}) {
+    std::erase_if(values, [&](int64_t value) { return !Holds(dtype, value); });
+    const Tensor x = *Tensor::OnHost({dtype, {kRun * std::ssize(values)}});
+    const Tensor expected = *Tensor::OnHost({kFloat32, x.spec.shape});
+    for (int64_t i = 0; i < x.spec.elements(); ++i) {
+      Put(x, i, values[i / kRun]);
+      Put(expected, i, double{static_cast<float>(values[i / kRun])});
+    }
+    EXPECT_TRUE(SameBits(RunOne(backend(), "to(x, float32)", {{"x", x}}), expected));
+  }
+}
+
 TEST_P(Rows, MakeComputedNansCanonicalAndLeaveMovedOnesAlone) {
   const auto bits = [&](std::string_view expression) {
     return At(RunOne(backend(),

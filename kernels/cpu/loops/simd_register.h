@@ -31,6 +31,24 @@ HWY_INLINE hn::Vec<D> LowHalvesOfLanes(D to, V low, V high) {
                                                 hn::BitCast(from, high)));
 }
 
+// From 64-bit integers to float32.
+template <class D, class V>
+HWY_INLINE hn::Vec<D> RoundIntegers(D to, V x) {
+  if constexpr (HWY_TARGET == HWY_AVX2) {
+    // AVX2 has no such conversion. Most integers fit the fraction of 2^52, and so are exact in
+    // float64, which is much quicker than Highway's way for all of them.
+    const hn::Rebind<uint64_t, D> bits;
+    const hn::Rebind<double, D> doubles;
+    constexpr uint64_t kBias = hwy::IsSigned<hn::TFromV<V>>() ? uint64_t{1} << 51 : 0;
+    const auto biased = hn::Add(hn::BitCast(bits, x), hn::Set(bits, kBias));
+    if (hn::AllTrue(bits, hn::Eq(hn::ShiftRight<52>(biased), hn::Zero(bits)))) [[likely]] {
+      const auto shifted = hn::Or(hn::BitCast(doubles, biased), hn::Set(doubles, 0x1p52));
+      return hn::DemoteTo(to, hn::Sub(shifted, hn::Set(doubles, 0x1p52 + kBias)));
+    }
+  }
+  return hn::DemoteTo(to, x);
+}
+
 // Converts between integers, or between types of at least four bytes.
 template <class D, class V>
 HWY_INLINE hn::Vec<D> CastRegister(D to, V x) {
@@ -40,6 +58,8 @@ HWY_INLINE hn::Vec<D> CastRegister(D to, V x) {
     return x;
   } else if constexpr (!hwy::IsFloat<From>() && !hwy::IsFloat<To>()) {
     return CastIntegers(to, x);
+  } else if constexpr (!hwy::IsFloat<From>() && sizeof(To) < sizeof(From)) {
+    return RoundIntegers(to, x);
   } else if constexpr (hwy::IsFloat<To>()) {
     if constexpr (sizeof(To) == sizeof(From)) return hn::ConvertTo(to, x);
     if constexpr (sizeof(To) < sizeof(From)) return hn::DemoteTo(to, x);
