@@ -85,12 +85,16 @@ void WithFormula(Body loop, const Operand* const* operands, size_t count, Reader
 template <class Formula, DType kOut, DType... kIn>
 [[gnu::flatten]] bool Run(const Operand* const* operands, std::byte* out, size_t count) {
   constexpr size_t kWidest = std::max({SizeOf(kOut), SizeOf(kIn)...});
-  constexpr size_t kWidth = kLoopWidth<kWidest>;
+  // More masks at a time take fewer shuffles each to pack into bytes.
+  constexpr bool kPacks = kOut == DType::kBool && Formula::kIsShort && sizeof...(kIn) <= 2 &&
+                          kWidest >= 4 && 2 * kLoopWidth<kWidest> <= UniformLanes(kWidest);
+  constexpr size_t kLaneBytes = kPacks ? kWidest / 2 : kWidest;
+  constexpr size_t kWidth = kLoopWidth<kLaneBytes>;
   static_assert(kWidth <= UniformLanes(kWidest));
   constexpr bool kAnyOrder =
       (kOut == DType::kComplex64 || kOut == DType::kComplex128) && ((kIn == kOut) && ...);
   constexpr size_t kOutSize = SizeOf(kOut);
-  using V = LoopLanes<kWidest>;
+  using V = LoopLanes<kLaneBytes>;
   constexpr bool kBindsLast = (Formula::kBindsLast.Contains(kIn) && ...);
   using Out = Elements<kOut, V, kWidth, kAnyOrder>;
   bool fault = false;
