@@ -4,6 +4,7 @@
 #include "kernels/math/elu.h"
 #include "kernels/math/gated.h"
 #include "kernels/math/log_odds.h"
+#include "kernels/math/log_sum.h"
 
 namespace lanewise::math {
 

@@ -10,9 +10,6 @@
 
 namespace lanewise::math {
 
-inline constexpr int kLiftBits = 80;
-inline constexpr double kUnlift = 0x1p-80;
-
 // From here x exp(-x) rounds to 0.
 template <FloatLanes V>
 inline constexpr ScalarOf<V> kSiluLimit = ByPrecision<V>(110, 753);

@@ -49,22 +49,6 @@ V LogSigmoid(V x) {
   return Min(-0.0, x) - Log1pOfFraction(Exp(-Magnitude(x)));
 }
 
-// max + log2(1 + 2^(min - max)). The power would magnify a rounding of the difference.
-template <FloatLanes V>
-V LogAddExp2(V a, V b) {
-  const auto ascending = a < b;
-  const V larger = Select(ascending, b, a);
-  const DoubleWord<V> gap = TwoSum(Select(ascending, a, b), -larger);
-  const V bounded = Max(-kExpLimit<V>, gap.hi);
-  const V n = RintOfProduct(bounded, 1);
-  const V r = (bounded - n) + Select(bounded == gap.hi, gap.lo, 0);
-  const V power = Rounded(Scaled<V>{Fma(r, fitted::Exp2Slope(r), 1), n});
-  const V bend =
-      Fma(power * fitted::kLog2E<V>, fitted::Log1pFractionTail(power), fitted::kLog2ELo<V>);
-  // The difference of equal infinities is NaN.
-  return Select(a == b, larger + 1, Fma(power, fitted::kLog2E<V>, Fma(power, bend, larger)));
-}
-
 // For the smaller q of p and 1 - p, its magnitude is log(1 + (1 - 2 q) / q), which keeps its digits
 // beside 1/2.
 template <FloatLanes V>

@@ -51,6 +51,10 @@ V Rounded(Scaled<V> x) {
   return x.mantissa * PowerOfTwo(x.exponent);
 }
 
+// A number that is subnormal, or a little less, is normal once it is lifted by so many bits.
+inline constexpr int kLiftBits = 80;
+inline constexpr double kUnlift = 0x1p-80;
+
 // With one comparison: the bits of smaller numbers wrap around.
 template <FloatLanes V>
 MaskOf<V> IsPositiveNormal(V x) {
