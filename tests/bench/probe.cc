@@ -125,10 +125,9 @@ const char* lanewise_prepare(Backend* backend, const char* expression, const Vie
   return Report(status);
 }
 
-// Launches the job `repeats` times as one batch.
-const char* lanewise_run(Backend* backend, Job* job, int repeats, double* seconds) {
+const char* lanewise_run(Backend* backend, Job* job, double* seconds) {
   const Clock::time_point start = Clock::now();
-  LaunchAndWait(*backend, std::vector(repeats, job));
+  LaunchAndWait(*backend, {job});
   *seconds = SecondsSince(start);
   return Report(job->status);
 }

@@ -149,11 +149,11 @@ class Job:
     def __del__(self) -> None:
         _library.lanewise_free(self._handle)
 
-    def run(self, repeats: int = 1) -> float:
-        """The seconds that each of `repeats` runs takes."""
+    def run(self) -> float:
+        """The seconds that it takes."""
         seconds = ctypes.c_double()
-        _check(_library.lanewise_run(self._backend, self._handle, repeats, ctypes.byref(seconds)))
-        return seconds.value / repeats
+        _check(_library.lanewise_run(self._backend, self._handle, ctypes.byref(seconds)))
+        return seconds.value
 
     def outputs(self, device: str = "cpu") -> list[Any]:
         """Copies of the last run's results."""

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import probe
 import torch
 
 from kernel_bench import check
+from kernel_bench.gpu_clock import busy_seconds
 from kernel_bench.inputs import Case, Input
-from kernel_bench.measure import OURS, Bench, Result, best_of, repeated, seconds_of
+from kernel_bench.measure import GPU_TURNS, OURS, Bench, Result, best_of, seconds_of
 
 # As many as the back end has, so that no compile waits for another.
 COMPILE_THREADS = max(1, min(len(os.sched_getaffinity(0)) // 4, 4))
@@ -20,7 +20,7 @@ def copy_rate() -> float:
     """Bytes a second, read plus written, of a device-to-device copy."""
     source = torch.rand(1 << 27, device="cuda")
     target = torch.empty_like(source)
-    seconds = best_of(repeated(partial(seconds_of, lambda: target.copy_(source), "cuda")), 0.2)
+    seconds = busy_seconds({"copy": lambda: target.copy_(source)}, GPU_TURNS)["copy"]
     return float(2 * source.nbytes / seconds)
 
 

@@ -12,6 +12,7 @@ import torch
 
 from kernel_bench import check
 from kernel_bench.contenders import MAKERS, Runner
+from kernel_bench.gpu_clock import busy_seconds
 from kernel_bench.inputs import UNUSUAL, Case, Tensors
 
 OURS = "lanewise"
@@ -27,8 +28,8 @@ FAR_BEHIND = 4
 # An op whose first call takes this long on so many elements needs no second.
 LONG_SECONDS = 0.5
 MANY_ELEMENTS = 1 << 20
-# A reading on the GPU repeats the work for about this long.
-GPU_READING_SECONDS = 0.005
+# On the GPU's clock, contenders take so many turns.
+GPU_TURNS = 15
 
 Reading = Callable[[], float]
 
@@ -73,28 +74,12 @@ def best_of(reading: Reading, budget: float) -> float:
     return min(readings)
 
 
-def seconds_of(runner: Runner, device: str, repeats: int = 1) -> float:
+def seconds_of(runner: Runner, device: str) -> float:
     start = time.perf_counter()
-    if device == "cpu":
-        runner()
-        return time.perf_counter() - start
-    for _ in range(repeats):
-        runner()
-    torch.cuda.synchronize()
-    return (time.perf_counter() - start) / repeats
-
-
-def repeated(reading: Callable[[int], float]) -> Reading:
-    """Times what further repeats add on a GPU, which leaves out starting and waiting.
-
-    `reading` gives the mean seconds of a number of repeats.
-    """
-    first = min(reading(1) for _ in range(3))
-    if first > GPU_READING_SECONDS:
-        return functools.partial(reading, 1)
-    first = min(first, best_of(functools.partial(reading, 1), GPU_READING_SECONDS))
-    more = round(GPU_READING_SECONDS / first)
-    return lambda: ((1 + more) * reading(1 + more) - first) / more
+    runner()
+    if device == "cuda":
+        torch.cuda.synchronize()
+    return time.perf_counter() - start
 
 
 def cpu_seconds_of(runner: Runner) -> float:
@@ -125,6 +110,15 @@ class Bench:
         theirs = [
             x for name in self.peers if (x := self._peer(result, name, tensors, ours, readings))
         ]
+        if self.device == "cuda" and result.case.elements >= FEW_ELEMENTS and not self.cpu_time:
+            result.seconds = busy_seconds(readings, GPU_TURNS)
+        else:
+            self._time_on_host(result, tensors, ours, readings)
+        result.check = check.verdict(result.case.expression, tensors, ours, theirs)
+
+    def _time_on_host(
+        self, result: Result, tensors: Tensors, ours: list[Any], readings: dict[str, Reading]
+    ) -> None:
         self._take_turns(result, readings)
         # Peers that allocate temporaries take some calls to stop faulting pages in.
         reach = math.inf if result.case.suite == "expressions" else FAR_BEHIND
@@ -138,7 +132,6 @@ class Bench:
                 for name in near:
                     self._peer(result, name, copies[-1], ours, readings)
             self._take_turns(result, readings)
-        result.check = check.verdict(result.case.expression, tensors, ours, theirs)
 
     def _take_turns(self, result: Result, readings: dict[str, Reading]) -> None:
         budget = self.budget * (20 if result.case.suite == "expressions" else 1) / ROUNDS
@@ -163,8 +156,6 @@ class Bench:
             reading = functools.partial(cpu_seconds_of, job.run)
         elif result.case.elements < FEW_ELEMENTS:
             reading = from_scratch
-        elif self.device == "cuda":
-            reading = repeated(job.run)
         return check.samples_of(outputs), {OURS: reading}
 
     def _peer(
@@ -194,16 +185,14 @@ class Bench:
             ):
                 result.record(name, first)
             else:
-                readings[name] = self._reading_of(runner, result.case)
+                readings[name] = self._reading_of(runner)
             return samples
         except Exception as error:
             result.gaps[name] = "missing" if isinstance(error, ModuleNotFoundError) else "failed"
             result.note(name, error)
             return []
 
-    def _reading_of(self, runner: Runner, case: Case) -> Reading:
+    def _reading_of(self, runner: Runner) -> Reading:
         if self.cpu_time:
             return functools.partial(cpu_seconds_of, runner)
-        reading = functools.partial(seconds_of, runner, self.device)
-        is_long = self.device == "cuda" and case.elements >= FEW_ELEMENTS
-        return repeated(reading) if is_long else reading
+        return functools.partial(seconds_of, runner, self.device)
