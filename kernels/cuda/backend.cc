@@ -27,9 +27,9 @@ struct Shared {
 
 class CudaBackend final : public Backend {
  public:
-  CudaBackend(int gpu, const cudaDeviceProp& properties, std::shared_ptr<KernelCache> kernels,
-              std::shared_ptr<PinnedPool> pinned, std::shared_ptr<DevicePool> device,
-              std::vector<Lookup> lookups)
+  CudaBackend(int gpu, const cudaDeviceProp& properties, Memory memory,
+              std::shared_ptr<KernelCache> kernels, std::shared_ptr<PinnedPool> pinned,
+              std::shared_ptr<DevicePool> device, std::vector<Lookup> lookups)
       : gpu_(gpu),
         info_{.kind = DeviceKind::kCuda,
               .name = properties.name,
@@ -40,6 +40,7 @@ class CudaBackend final : public Backend {
               .long_launches = kStreams / 2},
         // About 128 lanes at 1.5 GHz each.
         instructions_per_nanosecond_(properties.multiProcessorCount * 190.0),
+        memory_(memory),
         pinned_(std::move(pinned)),
         device_(std::move(device)),
         kernels_(std::move(kernels)),
@@ -93,7 +94,7 @@ class CudaBackend final : public Backend {
   bool TryPrepare(Job& job) override {
     auto code = std::make_shared<JobCode>();
     for (const expr::PassPlan& planned : job.plan.passes) {
-      const KernelShape shape(planned, job.IsResident());
+      const KernelShape shape = ShapeOf(job, planned);
       code->push_back(kernels_->Find(*planned.pass, shape));
       if (code->back() == nullptr) kernels_->Get(*planned.pass, shape, nullptr);
     }
@@ -116,6 +117,10 @@ class CudaBackend final : public Backend {
   }
 
  private:
+  KernelShape ShapeOf(const Job& job, const expr::PassPlan& planned) const {
+    return {planned, job.IsResident() ? memory_ : Memory::kHost};
+  }
+
   // Gets the kernels that `code` lacks, one after the other.
   void AwaitKernels(Job& job, std::shared_ptr<JobCode> code, Prepared prepared) {
     if (code->size() == job.plan.passes.size()) {
@@ -123,7 +128,7 @@ class CudaBackend final : public Backend {
       return std::move(prepared)(absl::OkStatus());
     }
     const expr::PassPlan& planned = job.plan.passes[code->size()];
-    kernels_->Get(*planned.pass, KernelShape(planned, job.IsResident()),
+    kernels_->Get(*planned.pass, ShapeOf(job, planned),
                   [this, &job, code,
                    prepared = std::move(prepared)](const KernelCache::Result& kernel) mutable {
                     if (!kernel.ok()) return std::move(prepared)(kernel.status());
@@ -135,6 +140,7 @@ class CudaBackend final : public Backend {
   const int gpu_;
   const DeviceInfo info_;
   const double instructions_per_nanosecond_;
+  const Memory memory_;
   const std::shared_ptr<PinnedPool> pinned_;
   const std::shared_ptr<DevicePool> device_;
   const std::shared_ptr<KernelCache> kernels_;
@@ -142,6 +148,15 @@ class CudaBackend final : public Backend {
   std::atomic<int> started_streams_ = 0;
   ThreadPool streams_;
 };
+
+absl::StatusOr<Memory> MemoryOf(int gpu, const cudaDeviceProp& properties) {
+  // In bytes a second for each multiprocessor. An H100 has 25e9, and an H200 36e9.
+  constexpr double kFast = 27e9;
+  int kilohertz = 0;
+  ABSL_RETURN_IF_ERROR(Check(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrMemoryClockRate, gpu)));
+  const double rate = 2e3 * kilohertz * properties.memoryBusWidth / 8;
+  return rate > kFast * properties.multiProcessorCount ? Memory::kFastDevice : Memory::kDevice;
+}
 
 absl::StatusOr<std::unique_ptr<Backend>> MakeBackend(int gpu, Shared& shared) {
   cudaDeviceProp properties;
@@ -155,8 +170,9 @@ absl::StatusOr<std::unique_ptr<Backend>> MakeBackend(int gpu, Shared& shared) {
   std::shared_ptr<KernelCache>& kernels = shared.kernels[architecture];
   if (kernels == nullptr) kernels = std::make_shared<KernelCache>(gpu, architecture);
   ABSL_ASSIGN_OR_RETURN(std::vector<Lookup> lookups, Lookup::Make(properties, kStreams));
-  return std::make_unique<CudaBackend>(gpu, properties, kernels, shared.pinned, std::move(device),
-                                       std::move(lookups));
+  ABSL_ASSIGN_OR_RETURN(const Memory memory, MemoryOf(gpu, properties));
+  return std::make_unique<CudaBackend>(gpu, properties, memory, kernels, shared.pinned,
+                                       std::move(device), std::move(lookups));
 }
 
 }  // namespace

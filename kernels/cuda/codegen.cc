@@ -59,11 +59,26 @@ bool IsChecked(const expr::Instruction& instruction) {
   return instruction.op != nullptr && !instruction.op->fault.empty();
 }
 
+// Whether it computes a float16, which then comes straight from the hardware's conversion.
+bool Narrows(const expr::Instruction& instruction) {
+  return instruction.dtype == DType::kFloat16 &&
+         (instruction.kind == Kind::kCast ||
+          (instruction.kind == Kind::kOp && !instruction.op->moves_bits &&
+           instruction.Converts(DType::kFloat16)));
+}
+
+// Whether it is a store that makes its NaNs canonical by itself.
+bool StoresNarrowed(const expr::Pass& pass, const expr::Instruction& instruction) {
+  return instruction.kind == Kind::kStore && pass.stores[instruction.index].combine == nullptr &&
+         Narrows(pass.code[instruction.operands[0]]);
+}
+
 // Computed NaNs are made canonical only where their bits show: in memory, or to an op that reads
 // them.
 std::vector<bool> BitsAreRead(const expr::Pass& pass) {
   std::vector<bool> read(pass.code.size());
   for (const expr::Instruction& instruction : pass.code) {
+    if (StoresNarrowed(pass, instruction)) continue;
     const bool reads = instruction.kind == Kind::kStore || instruction.kind == Kind::kBitcast ||
                        (instruction.kind == Kind::kOp && instruction.op->moves_bits);
     for (const int operand : instruction.operands) read[operand] = read[operand] || reads;
@@ -156,6 +171,9 @@ class Writer {
   void WriteStore(const expr::Instruction& instruction, size_t position) {
     const expr::Store& store = pass_.stores[instruction.index];
     const int word = layout_.stores + instruction.index;
+    if (StoresNarrowed(pass_, instruction)) {
+      after_ = absl::Substitute("  out$0.MakeNarrowedCanonical();\n$1", position, after_);
+    }
     if (store.step == 1) {
       SubstituteAndAppend(&after_, "  out$0.Store(words[$1], share);\n", position, word);
     } else if (store.offset == 0) {
@@ -200,9 +218,8 @@ class Writer {
         value);
     const bool computes = is_cast || !instruction.op->moves_bits;
     if (!computes || !bits_are_read_[position]) return value;
-    const bool narrowed =
-        instruction.dtype == DType::kFloat16 && (is_cast || instruction.Converts(DType::kFloat16));
-    return absl::Substitute(narrowed ? "CanonicalOfNarrowed($0)" : "Canonical($0)", value);
+    return absl::Substitute(Narrows(instruction) ? "CanonicalOfNarrowed($0)" : "Canonical($0)",
+                            value);
   }
 
   // The compiler then does the work on the last operand once for a thread. That pays for the
@@ -260,8 +277,8 @@ std::string LookupSource() {
 using namespace lanewise::cuda::device;
 
 extern "C" __global__ void __launch_bounds__(kLookupThreads) $0(
-    uint4* table, const uint4* in, uint4* out, uint64 count) {
-  LookUp(table, in, out, count);
+    uint4* table, const uint4* in, uint4* out, uint64 count, uint32 counter) {
+  LookUp(table, in, out, count, counter);
 }
 )",
                           kKernelName);

@@ -38,6 +38,11 @@ KernelCache::Result Build(int gpu, int architecture, const expr::Pass& pass,
   bytes += cubin.size();
   ABSL_RETURN_IF_ERROR(Check(cudaSetDevice(gpu)));
   ABSL_ASSIGN_OR_RETURN(kernel.function, Function::Load(cubin));
+  if (shape.small_cache) {
+    ABSL_RETURN_IF_ERROR(Check(cudaFuncSetAttribute(kernel.function.handle,
+                                                    cudaFuncAttributePreferredSharedMemoryCarveout,
+                                                    cudaSharedmemCarveoutMaxShared)));
+  }
   return std::make_shared<const Kernel>(std::move(kernel));
 }
 

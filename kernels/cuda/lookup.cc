@@ -1,7 +1,6 @@
 #include "kernels/cuda/lookup.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -52,7 +51,7 @@ absl::StatusOr<std::vector<Lookup>> Lookup::Make(const cudaDeviceProp& propertie
       lookup.function_.handle, cudaFuncAttributeMaxDynamicSharedMemorySize, kTableBytes)));
   ABSL_ASSIGN_OR_RETURN(lookup.patterns_, Zeros(kTableBytes));
   std::vector<uint16_t> patterns(device::kLookupEntries);
-  std::ranges::iota(patterns, 0);
+  for (uint32_t i = 0; i < patterns.size(); ++i) patterns[i] = device::PlacesInTable(i);
   ABSL_RETURN_IF_ERROR(
       Check(cudaMemcpy(lookup.patterns_.data(), patterns.data(), kTableBytes, cudaMemcpyDefault)));
   std::vector<Lookup> lookups(count, lookup);
@@ -109,9 +108,12 @@ absl::Status Lookup::Enqueue(const Kernel& kernel, const expr::PassPlan& planned
                           slots[planned.store_slots[0]].data()};
   int64_t count = planned.elements;
   const auto address = [&](size_t i) { return static_cast<void*>(&addresses[i]); };
-  std::array<void*, 4> arguments = {address(0), address(1), address(2), &count};
-  return Check(cudaLaunchKernel(function_.handle, dim3(blocks_), dim3(device::kLookupThreads),
-                                arguments.data(), kTableBytes, cudaStreamPerThread));
+  std::array<void*, 5> arguments = {address(0), address(1), address(2), &count, &counter_};
+  ABSL_RETURN_IF_ERROR(
+      Check(cudaLaunchKernel(function_.handle, dim3(blocks_), dim3(device::kLookupThreads),
+                             arguments.data(), kTableBytes, cudaStreamPerThread)));
+  counter_ ^= 1;
+  return absl::OkStatus();
 }
 
 }  // namespace lanewise::cuda

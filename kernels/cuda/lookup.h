@@ -32,8 +32,9 @@ class Lookup {
 
   int blocks_ = 0;
   Function function_;
-  Buffer patterns_;  // Every 16-bit number, in order.
+  Buffer patterns_;  // Every 16-bit number, in the table's order.
   Buffer table_;
+  uint32_t counter_ = 0;   // Which of the two behind the table the next launch takes.
   std::string tabulated_;  // What the table holds; empty if that is not known.
 };
 

@@ -53,10 +53,36 @@ Spacing SpacingInRow(const Layout& layout, int vector) {
   return adjacent ? Spacing::kAdjacent : Spacing::kEven;
 }
 
+// Memory that is read and written at once is about 1% quicker with no more loads in flight than
+// keep it busy. Only short passes can spare the others.
+void LimitLoadsInFlight(const expr::Pass& pass, KernelShape& shape) {
+  int64_t streams = 0;
+  int64_t read = 0;
+  int64_t written = 0;
+  for (const expr::Instruction& instruction : pass.code) {
+    const auto size = static_cast<int64_t>(SizeOf(instruction.dtype));
+    if (instruction.kind == Kind::kStore) written += size;
+    if (instruction.kind == Kind::kLoad && shape.access[instruction.index] == Access::kDense) {
+      ++streams;
+      read += size;
+    }
+  }
+  const auto is_within = [&](int cost_a_byte) {
+    return pass.cost <= cost_a_byte * (read + written);
+  };
+  // Blocks that move less would end sooner than new ones can start.
+  constexpr int kLeastThreadBytes = 24;
+  if (is_within(streams > 1 ? 8 : 5) && shape.vector * (read + written) >= kLeastThreadBytes) {
+    shape.groups = 1;
+  }
+  shape.small_cache = is_within(streams > 1 ? 5 : 6) && 5 * written >= 2 * read;
+}
+
 }  // namespace
 
-KernelShape::KernelShape(const expr::PassPlan& planned, bool resident)
+KernelShape::KernelShape(const expr::PassPlan& planned, Memory memory)
     : wide(planned.elements > kNarrowIndexLimit) {
+  const bool resident = memory != Memory::kHost;
   const expr::Pass& pass = *planned.pass;
   size_t widest = 1;
   for (const expr::Instruction& instruction : pass.code) {
@@ -84,6 +110,10 @@ KernelShape::KernelShape(const expr::PassPlan& planned, bool resident)
     // Every row must start on a whole vector.
     while (planned.reduced_rows() > 1 && planned.reduced_columns % vector != 0) vector /= 2;
   }
+  if (memory == Memory::kDevice && rank == 0 && pass.tables.empty() &&
+      planned.reduced_columns == 0) {
+    LimitLoadsInFlight(pass, *this);
+  }
   if (const std::optional<size_t> dimension = planned.TransposedDimension()) {
     const int64_t pitch = planned.PitchOf(*dimension);
     transposed = pitch % vector == 0 && pitch >= 4 * vector &&
@@ -98,8 +128,8 @@ KernelShape::KernelShape(const expr::PassPlan& planned, bool resident)
 }
 
 std::string KernelShape::Key() const {
-  std::string key =
-      absl::StrCat(rank, wide ? "w" : "n", vector, transposed ? "t" : "f", groups, ":");
+  std::string key = absl::StrCat(rank, wide ? "w" : "n", vector, transposed ? "t" : "f", groups,
+                                 small_cache ? "s" : "l");
   for (const Access load : access) key += static_cast<char>('a' + static_cast<int>(load));
   for (const Spacing load : spacing) key += static_cast<char>('A' + static_cast<int>(load));
   return key;

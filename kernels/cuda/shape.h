@@ -18,9 +18,15 @@ inline constexpr int kMaxSegments = 128;
 
 using device::Spacing;
 
+// What a kernel reads and writes.
+enum class Memory : uint8_t {
+  kHost,
+  kDevice,
+  kFastDevice,  // It takes all the loads that a multiprocessor can have in flight to keep it busy.
+};
+
 struct KernelShape {
-  // `resident` if the job has tensors in device memory.
-  KernelShape(const expr::PassPlan& planned, bool resident);
+  KernelShape(const expr::PassPlan& planned, Memory memory);
 
   // With the pass's structure, the key of the kernel.
   std::string Key() const;
@@ -36,6 +42,8 @@ struct KernelShape {
   // A thread computes `groups` groups of `vector` neighbours.
   int vector = 1;
   int groups = 1;
+  // Whether to run with the least L1 cache, which caps the loads in flight.
+  bool small_cache = false;
 };
 
 // Positions in a segment's words.

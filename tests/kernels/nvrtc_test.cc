@@ -16,12 +16,12 @@ namespace lanewise::test {
 namespace {
 
 std::vector<std::string> SourcesOf(std::string_view expression, const Inputs& inputs,
-                                   bool resident = false) {
+                                   cuda::Memory memory = cuda::Memory::kHost) {
   const std::unique_ptr<Job> job =
       MakeJob(SharedCompiler(), ReferenceBackend(), {expression, inputs}).value();
   std::vector<std::string> sources;
   for (const expr::PassPlan& planned : job->plan.passes) {
-    sources.push_back(cuda::KernelSource(*planned.pass, cuda::KernelShape(planned, resident)));
+    sources.push_back(cuda::KernelSource(*planned.pass, cuda::KernelShape(planned, memory)));
   }
   return sources;
 }
@@ -58,9 +58,10 @@ TEST(Nvrtc, CompilesEveryLayoutForTheOldestArchitecture) {
         "bitcast(x, int32) // k", "-k", "take(x + 1, k, mask=k > 0)", "interleave(k, arange(64))",
         "mean(exp(x), -1)", "sum(x * s)", "any(k)", "isreal(x)", "imag(to(x, float16)) + 1",
         "sum(isfinite(k))", "ldexp(x, k * 0.5)", "ldexp(to(x, float16), to(k, float16))",
-        "ldexp(x, k * s)", "k // 3, to(k, uint16) % 3"}) {
-    for (const bool resident : {false, true}) {
-      std::ranges::move(SourcesOf(expression, inputs, resident), std::back_inserter(sources));
+        "ldexp(x, k * s)", "k // 3, to(k, uint16) % 3",
+        "interleave(to(x, float16), to(-x, float16))"}) {
+    for (const cuda::Memory memory : {cuda::Memory::kHost, cuda::Memory::kDevice}) {
+      std::ranges::move(SourcesOf(expression, inputs, memory), std::back_inserter(sources));
     }
   }
   sources.push_back(cuda::LookupSource());
@@ -75,8 +76,8 @@ TEST(Nvrtc, CompilesEverySpacingWithWideIndices) {
           .value();
   const expr::PassPlan& planned = job->plan.passes.at(0);
   std::vector<std::string> sources;
-  for (const bool resident : {false, true}) {
-    cuda::KernelShape shape(planned, resident);
+  for (const cuda::Memory memory : {cuda::Memory::kHost, cuda::Memory::kDevice}) {
+    cuda::KernelShape shape(planned, memory);
     shape.wide = true;
     sources.push_back(cuda::KernelSource(*planned.pass, shape));
   }

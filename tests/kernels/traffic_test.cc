@@ -35,6 +35,22 @@ TEST_P(Traffic, WorkOnColumnsAndRowsIsSharedWithoutChangingIt) {
   }
 }
 
+// A GPU narrows them in pairs, and only then gives NaNs their bits.
+TEST_P(Traffic, KeptHalvesHaveCanonicalNansWhereverTheyShow) {
+  Random random(43);
+  for (const int64_t length : {1, 7, 4099}) {
+    const Inputs inputs = {{"x", RandomBits(kFloat16, {length}, random)},
+                           {"d", RandomBits(kFloat64, {length}, random)}};
+    for (const char* text : {"sqrt(x)", "-sqrt(x)", "to(sqrt(d), float16)", "amax(sqrt(x))",
+                             "interleave(sqrt(x), x)", "t = log(x); interleave(-t, t)",
+                             "betainc(x, -x, x) * igamma(x, x) * zeta(x, x)"}) {
+      EXPECT_TRUE(
+          SameBits(RunResident(backend(), text, inputs), RunOne(ReferenceBackend(), text, inputs)))
+          << text << " of length " << length;
+    }
+  }
+}
+
 TEST_P(Traffic, ALoopThatRunsIntoTheNextRowRaisesNoFault) {
   // Only a base of 0 under the row before's exponent would.
   const Tensor base = TensorOf(kInt32, {40, 130}, {1});

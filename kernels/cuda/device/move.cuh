@@ -119,6 +119,20 @@ struct Packet {
     });
   }
 
+  // CanonicalOfNarrowed, two elements at a time. The compiler then narrows them in pairs too.
+  void MakeNarrowedCanonical() {
+    constexpr int kTogether = Share::kCount == 1 ? 1 : 2;
+    Unrolled<Share::kCount / kTogether>([&](int i) {
+      Raw<E>* both = elements + i * kTogether;
+      uint32 pair;
+      asm("mov.b32 %0, {%1, %2};"
+          : "=r"(pair)
+          : "h"(both[0].scalars[0]), "h"(both[kTogether - 1].scalars[0]));
+      pair = __vmins2(pair, math::Float16::kNanBits * 0x10001);
+      memcpy(both, &pair, kTogether * sizeof(Raw<E>));
+    });
+  }
+
   // Interleaves the elements of as many packets as are given.
   template <class... Others>
   void Store(uint64 address, const Share& share, const Others&... others) const {

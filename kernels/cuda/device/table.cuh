@@ -59,4 +59,10 @@ struct Divisor {
 inline constexpr int kLookupEntries = 1 << 16;
 inline constexpr int kLookupThreads = 1024;
 
+// Where the table has the entries for two 16-bit elements; and the other way round. Low bits choose
+// the bank of shared memory, and those of round numbers are all 0, so high bits are mixed in.
+constexpr uint32 PlacesInTable(uint32 pair) {
+  return pair ^ ((pair ^ pair >> 5) >> 5 & 0x003E'003E);
+}
+
 }  // namespace lanewise::cuda::device
