@@ -70,12 +70,8 @@ void LimitLoadsInFlight(const expr::Pass& pass, KernelShape& shape) {
   const auto is_within = [&](int cost_a_byte) {
     return pass.cost <= cost_a_byte * (read + written);
   };
-  // Blocks that move less would end sooner than new ones can start.
-  constexpr int kLeastThreadBytes = 24;
-  if (is_within(streams > 1 ? 8 : 5) && shape.vector * (read + written) >= kLeastThreadBytes) {
-    shape.groups = 1;
-  }
-  shape.small_cache = is_within(streams > 1 ? 5 : 6) && 5 * written >= 2 * read;
+  if (streams > 1 ? is_within(8) : is_within(5) && written >= read) shape.groups = 1;
+  shape.small_cache = streams <= 2 && read == streams * written && is_within(streams > 1 ? 5 : 6);
 }
 
 }  // namespace

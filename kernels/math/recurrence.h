@@ -87,7 +87,9 @@ W RunRecurrence(W x, V n, RecurrenceStep first, StepFrom step_from) {
   // Converting k in each step would cost a GPU more than the step.
   double real_k = 1;
   ScalarOf<V> degree = 2;
-  for (int k = 1; Any(n >= degree); ++k, ++real_k, ++degree) {
+  int k = 1;
+  const auto step = [&] {
+    if (!Any(n >= degree)) return false;
     const MaskOf<W> active(n >= degree);
     const auto large = active & (Magnitude(Terms::Leading(p)) > kLarge);
     if (kMayBeLarge && Any(large)) [[unlikely]] {
@@ -96,9 +98,14 @@ W RunRecurrence(W x, V n, RecurrenceStep first, StepFrom step_from) {
       previous = previous * shrink;
       exponent = Select(large, exponent + kShrinkBits, exponent);
     }
-    const auto next = Terms::Next(x, step_from(real_k), k, p, previous);
+    const auto next = Terms::Next(x, step_from(real_k++), k++, p, previous);
     previous = p;
     p = Select(active, next, p);
+    ++degree;
+    return true;
+  };
+  // In two steps, the terms come back to their registers without being moved.
+  while (step() && (kMayBeLarge || step())) {
   }
   return kMayBeLarge ? Rounded(Scaled<W>{Terms::Value(p), exponent}) : Terms::Value(p);
 }
