@@ -70,8 +70,15 @@ void LimitLoadsInFlight(const expr::Pass& pass, KernelShape& shape) {
   const auto is_within = [&](int cost_a_byte) {
     return pass.cost <= cost_a_byte * (read + written);
   };
-  if (streams > 1 ? is_within(8) : is_within(5) && written >= read) shape.groups = 1;
-  shape.small_cache = streams <= 2 && read == streams * written && is_within(streams > 1 ? 5 : 6);
+  const int64_t in_flight = shape.vector * read;
+  // With one group, a lone load hides less work, and cannot feed a pass that mostly reads.
+  const bool has_enough =
+      in_flight >= 2 * kWidestAccess
+          ? is_within(8)
+          : streams == 1 && in_flight == kWidestAccess && written == read && is_within(5);
+  if (!has_enough) return;
+  shape.groups = 1;
+  shape.small_cache = streams <= 2 && read == streams * written && is_within(5);
 }
 
 }  // namespace
