@@ -97,7 +97,7 @@ Complex<V> ComplexDivide(Complex<V> a, Complex<V> b) {
   }
   const Complex<V> conjugate = {b.re, -b.im};
   const Complex<V> top = Select(real, a, ProductInRange(a, conjugate));
-  const V bottom = Select(real, b.re, ProductInRange(b, conjugate).re);
+  const V bottom = Select(real, b.re, Norm(b).hi);
   const Complex<V> quotient = {top.re / bottom, top.im / bottom};
   if (!Any(extreme)) return quotient;
   return Select(extreme, Times(quotient, Scaled<V>{1, exponent}), quotient);

@@ -97,9 +97,16 @@ template <class V>
 Complex<V> ComplexLogAddExp(Complex<V> a, Complex<V> b) {
   const auto ascending = a.re < b.re;
   const Complex<V> larger = Select(ascending, b, a);
-  const Complex<V> gap = ComplexSubtract(Select(ascending, a, b), larger);
+  const Complex<V> smaller = Select(ascending, a, b);
   // The difference of equal infinities is NaN.
-  const Complex<V> ratio = ComplexExp(Complex<V>{Select(a.re == b.re, 0, gap.re), gap.im});
+  const V gap = Select(a.re == b.re, 0, smaller.re - larger.re);
+  const DoubleWord<V> angle = TwoSum(smaller.im, -larger.im);
+  Complex<V> ratio = ComplexExp(Complex<V>{gap, angle.hi});
+  // The rounding of a large angle could turn the ratio to where it cancels the 1.
+  const auto coarse = (Magnitude(angle.hi) > 32) & (Magnitude(angle.lo) > 0);
+  if (Any(coarse)) [[unlikely]] {
+    ratio = Select(coarse, ProductInRange(ratio, ComplexExp(Complex<V>{0, angle.lo})), ratio);
+  }
   return Select(IsNan(a) | IsNan(b), ComplexNan<V>(), ComplexAdd(larger, ComplexLog1p(ratio)));
 }
 

@@ -29,10 +29,11 @@ struct ArcsineParts {
     const auto [w, excess] = BroughtNear(z);
     const auto [sinh, cos] = ComplexSqrt(Complex<V>{(Norm(w) - V(1)).hi, 2 * Magnitude(w.im)});
     const V cosh = Sqrt(Fma(sinh, sinh, 1));
-    const V near_v = Log1p(Fma(sinh, sinh / (1 + cosh), sinh));
+    const V half_tanh = sinh / (1 + cosh);  // Times sinh, it is cosh - 1 with all its digits.
+    const V near_v = Log1p(Fma(sinh, half_tanh, sinh));
     v = Select(IsInf(z), Infinity<V>(), Fma(excess, fitted::kLn2<V>, near_v));
     sine = w.re;
-    cosine = Select(z.re == 0, 1, Select(IsNan(z), Nan<V>(), cos * cosh));
+    cosine = Select(z.re == 0, 1, Select(IsNan(z), Nan<V>(), Fma(cos, sinh * half_tanh, cos)));
   }
 
   V v;

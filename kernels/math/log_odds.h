@@ -3,6 +3,7 @@
 
 #include "kernels/math/blend.h"
 #include "kernels/math/fitted/activation.h"
+#include "kernels/math/fitted/log_sum.h"
 #include "kernels/math/log.h"
 #include "kernels/math/moderate.h"
 #include "kernels/math/shortcut.h"
@@ -13,7 +14,12 @@ namespace lanewise::math {
 // log(1 + x) for x in [0, 1], which needs no reduction.
 template <FloatLanes V>
 V Log1pOfFraction(V x) {
-  return Fma(x, x * fitted::Log1pFractionTail(x), x);
+  if constexpr (kIsDouble<V>) {
+    // The terms of so long a polynomial in x itself would cancel near 1.
+    return Fma(x, fitted::LogSumSlopeRest(x - 0.5) - (1 - fitted::kLogSumSlope<V>), x);
+  } else {
+    return Fma(x, x * fitted::Log1pFractionTail(x), x);
+  }
 }
 
 // log(1 + exp(y)) / beta, for any y <= 0. A tiny beta brings back an exponential that has

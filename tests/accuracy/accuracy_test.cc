@@ -11,6 +11,8 @@
 #include <iostream>
 #include <numeric>
 #include <random>
+#include <ranges>
+#include <span>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -75,6 +77,39 @@ void ExpectSameBits(const Subject& subject, const std::vector<Sample>& samples,
   }
 }
 
+struct Suspect {
+  double share = 0;
+  Sample sample = {};
+};
+
+// Gives the worst of the samples.
+Suspect JudgeAll(const Subject& subject, std::span<const Sample> samples,
+                 std::span<const Element> results, Tally& tally) {
+  Suspect worst;
+  for (size_t i = 0; i < samples.size() && !tally.HasSeenEnough(); ++i) {
+    const Verdict verdict = Judge(subject, samples[i], results[i]);
+    tally.Add(subject, samples[i], results[i], verdict);
+    if (verdict.share() > worst.share) worst = {verdict.share(), samples[i]};
+  }
+  return worst;
+}
+
+// The largest errors take a rare run of roundings in a small region, which a sweep only brushes.
+// So this searches around the suspects, and goes on with the worse half of them.
+void Pursue(const Subject& subject, std::vector<Suspect> suspects, size_t count, Tally& tally) {
+  std::erase_if(suspects, [](const Suspect& suspect) { return suspect.share == 0; });
+  for (; !suspects.empty(); suspects.resize(suspects.size() / 2)) {
+    for (Suspect& suspect : suspects) {
+      std::vector<Sample> near = DrawNeighbours(subject, suspect.sample, count / suspects.size());
+      std::erase_if(near, [&](const Sample& sample) { return MustFault(subject, sample); });
+      const Suspect found =
+          JudgeAll(subject, near, subject.Run(FastestTarget(), near).elements, tally);
+      if (found.share > suspect.share) suspect = found;
+    }
+    std::ranges::sort(suspects, std::greater(), &Suspect::share);
+  }
+}
+
 void TestSamples(const Subject& subject) {
   ASSERT_TRUE(HasOracle(subject)) << "the row has no oracle for " << NameOf(subject.dtype);
   const double factor = std::stod(Setting("LANEWISE_ACCURACY_SAMPLES", "1"));
@@ -88,9 +123,13 @@ void TestSamples(const Subject& subject) {
   }
   const std::vector<Element> results = subject.Run(FastestTarget(), samples).elements;
   Tally tally;
-  for (size_t i = 0; i < samples.size() && !tally.HasSeenEnough(); ++i) {
-    tally.Add(subject, samples[i], results[i], Judge(subject, samples[i], results[i]));
+  std::vector<Suspect> suspects;
+  const size_t stretch = samples.size() / 8 + 1;
+  for (const auto [some, theirs] : std::views::zip(samples | std::views::chunk(stretch),
+                                                   results | std::views::chunk(stretch))) {
+    suspects.push_back(JudgeAll(subject, some, theirs, tally));
   }
+  if (subject.op.ulp > 0.5) Pursue(subject, suspects, stretch, tally);
   Conclude(subject, "sampled", tally);
 
   std::vector<size_t> order(samples.size());

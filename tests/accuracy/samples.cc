@@ -120,6 +120,16 @@ class Sampler {
     return sample;
   }
 
+  Sample DrawNeighbour(Sample centre) {
+    const double reach = std::exp2(Uniform(-12, -3));
+    for (const Slot& slot : slots_) {
+      if (subject_.IsUniform(slot.operand) || !IsInexact(slot.dtype)) continue;
+      uint64_t& bits = centre[slot.operand][slot.part];
+      bits = Encode(Decode(bits, slot.dtype) * (1 + Uniform(-reach, reach)), slot.dtype);
+    }
+    return centre;
+  }
+
  private:
   double Uniform(double low, double high) {
     return std::lerp(low, high, std::ldexp(random_() >> 11, -53));
@@ -207,6 +217,13 @@ std::vector<Sample> DrawSamples(const Subject& subject, size_t count) {
   for (const Source source : sources) {
     for (size_t i = 0; i < count / sources.size(); ++i) samples.push_back(sampler.Draw(source));
   }
+  return samples;
+}
+
+std::vector<Sample> DrawNeighbours(const Subject& subject, const Sample& centre, size_t count) {
+  Sampler sampler(subject);
+  std::vector<Sample> samples(count);
+  std::ranges::generate(samples, [&] { return sampler.DrawNeighbour(centre); });
   return samples;
 }
 

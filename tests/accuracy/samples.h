@@ -11,4 +11,8 @@ namespace lanewise::accuracy {
 // over the op's domain, over all bit patterns, from the row's ranges, and around its points.
 std::vector<Sample> DrawSamples(const Subject& subject, size_t count);
 
+// `count` seeded samples within an eighth of `centre`, and with its uniform operands. Their errors
+// have the same causes, and other roundings.
+std::vector<Sample> DrawNeighbours(const Subject& subject, const Sample& centre, size_t count);
+
 }  // namespace lanewise::accuracy

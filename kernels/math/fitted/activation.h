@@ -23,24 +23,13 @@ template <FloatLanes V>
 inline constexpr ScalarOf<V> kGeluTanhLimit = ByPrecision<V>(0x1.6p3, 0x1.5ap4);
 
 // (log(1 + x) - x) / x^2 on [0, 1].
-// Error of the fit: 2^-27.5 in float32, 2^-59.2 in float64.
+// Error of the fit: 2^-27.5 in float32.
 template <FloatLanes V>
 V Log1pFractionTail(V x) {
-  if constexpr (kIsDouble<V>) {
-    return Horner(
-        x, -0x1.fffffffffffefp-2, 0x1.55555555547f1p-2, -0x1.ffffffff8932bp-3,
-        Fma(Horner(x * x, -0x1.555553e23b904p-3, -0x1.fffe47aa63328p-4, -0x1.994cb65045183p-4,
-                   -0x1.5065ef9d08d4ep-4, -0x1.02875af7f977cp-4, -0x1.260164b79f19cp-5,
-                   -0x1.625eba2b18d8dp-7, -0x1.2b039e2d9d09ep-10, -0x1.16cbe9afa825bp-16),
-            x,
-            Horner(x * x, 0x1.99999988bb3bfp-3, 0x1.249233e91fcabp-3, 0x1.c70f44cfe2166p-4,
-                   0x1.72ff443a81a2ap-4, 0x1.2cb915d34de1bp-4, 0x1.9ce40476ffacbp-5,
-                   0x1.657976a42812ap-6, 0x1.0f82d18924dd9p-8, 0x1.a2b129feb448bp-13)));
-  } else {
-    return Horner(x, -0x1.ffffd2p-2, 0x1.554ddp-2, -0x1.ff23e6p-3,
-                  Fma(Horner(x * x, -0x1.3a435p-3, -0x1.d6afe2p-5, -0x1.af48bep-9), x,
-                      Horner(x * x, 0x1.934b52p-3, 0x1.b4adcp-4, 0x1.491718p-6)));
-  }
+  static_assert(!kIsDouble<V>);
+  return Horner(x, -0x1.ffffd2p-2, 0x1.554ddp-2, -0x1.ff23e6p-3,
+                Fma(Horner(x * x, -0x1.3a435p-3, -0x1.d6afe2p-5, -0x1.af48bep-9), x,
+                    Horner(x * x, 0x1.934b52p-3, 0x1.b4adcp-4, 0x1.491718p-6)));
 }
 
 // (r - tanh(r) - r^3 / 3) / r^5 for x = r^2 <= 1.

@@ -125,7 +125,8 @@ const Rows kRows = {
     {.formula = "ComplexLogAddExp",
      .complex = LogAddExpOf,
      .complex_scale = LogAddExpScale,
-     .checks_sign_of_zero = false},
+     .checks_sign_of_zero = false,
+     .cases = {{-3.07323808e-06, 19906894, 4.5204556e-06, -854.868042}}},
 };
 
 }  // namespace

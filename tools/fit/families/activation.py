@@ -2,14 +2,12 @@
 
 from mpmath import mp
 
-from tools.fit import Fit, Header, Precision, Real, minimax
+from tools.fit import FLOAT32, Fit, Header, Precision, Real, minimax
 from tools.fit.families.constants import SHORT_BITS
 
 
 def log1p_fraction_tail(p: Precision) -> Fit:
-    return minimax(
-        lambda x: (mp.log1p(x) - x) / x**2, (0, 1), p.pick(8, 20), p, lambda x: x**2 / mp.log1p(x)
-    )
+    return minimax(lambda x: (mp.log1p(x) - x) / x**2, (0, 1), 8, p, lambda x: x**2 / mp.log1p(x))
 
 
 def tanh_deficit(p: Precision) -> Fit:
@@ -38,6 +36,7 @@ def generate(header: Header) -> None:
         "Log1pFractionTail",
         "(log(1 + x) - x) / x^2 on [0, 1].",
         log1p_fraction_tail,
+        [FLOAT32],
         two_chains=True,
     )
     header.function(
