@@ -1,7 +1,7 @@
 # docker compose -f compose.yaml -f compose.gpu.yaml up
 services:
   lanewise:
-    image: lanewise:0.3.0
+    image: lanewise:0.3.1
     build:
       target: cuda
     environment:

@@ -4,7 +4,7 @@ name: lanewise
 
 services:
   lanewise:
-    image: lanewise:0.3.0-cpu
+    image: lanewise:0.3.1-cpu
     pull_policy: build
     build:
       context: ../..

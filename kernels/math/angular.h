@@ -73,10 +73,13 @@ Complex<V> ComplexSinc(Complex<V> z) {
   const NearestWhole<V> nearest(z.re);
   const auto [sine, sine_exponent] = SinPiOverPi(nearest.offset, right.im);
   const auto [w, exponent] = Normalize(right);
-  const Complex<V> top = ProductInRange(sine, Complex<V>{w.re, -w.im});
-  const V bottom = XorSign(Norm(w).hi, nearest.sign);
+  // The sine takes most of the bound, so the quotient is rounded only once.
+  const DoubleWord<V> norm = Norm(w);
+  const V re = OverNorm(TwoProduct(sine.re, w.re) + TwoProduct(sine.im, w.im), norm);
+  const V im = OverNorm(TwoProduct(sine.im, w.re) - TwoProduct(sine.re, w.im), norm);
   const Complex<V> quotient =
-      Times(Complex<V>{top.re / bottom, top.im / bottom}, Scaled<V>{1, sine_exponent - exponent});
+      Times(Complex<V>{XorSign(re, nearest.sign), XorSign(im, nearest.sign)},
+            Scaled<V>{1, sine_exponent - exponent});
   const auto tiny = (LargerPart(z) < LimitsOf<V>::kEpsilon * LimitsOf<V>::kEpsilon) & !IsNan(z);
   return Select(tiny, Complex<V>{1, 0}, quotient);
 }

@@ -32,7 +32,8 @@ const Rows kRows = {
      .complex = ComplexSinc,
      .checks_sign_of_zero = false,
      .points = {0, 0.11, 0.5, 1, -2, 29, 227},
-     .ranges = {{-1, 1}, {-60, 60}, {-500, 500}}},
+     .ranges = {{-1, 1}, {-60, 60}, {-500, 500}},
+     .cases = {{2.98902798, -0.500310123}, {6.3579333834051767e-06, -2.89972805825664}}},
 };
 
 }  // namespace
