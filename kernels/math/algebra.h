@@ -20,6 +20,16 @@ V Reciprocal(V x) {
   return 1 / x;
 }
 
+// With no other arithmetic to run beside the root, lanes may have a quicker way to the same bits.
+template <FloatLanes V>
+V SquareRoot(V x) {
+  if constexpr (requires { x.SqrtAlone(); }) {
+    return x.SqrtAlone();
+  } else {
+    return Sqrt(x);
+  }
+}
+
 // By repeated squaring, for an exponent that is not negative.
 template <IntegerLanes V>
 V NaturalPower(V base, V exponent) {

@@ -50,4 +50,21 @@ V ShiftRight(V x, V count) {
   }
 }
 
+// The same two, for many integers and one count.
+
+template <IntegerLanes V>
+auto ShiftLeft(V count) {
+  const int bits = static_cast<int>(Uniform(count) & kLongestShift<V>);
+  const V kept = Select(count == bits, ~V(0), 0);
+  return [bits, kept](V x) { return (x << bits) & kept; };
+}
+
+template <IntegerLanes V>
+auto ShiftRight(V count) {
+  const auto valid = (count & kLongestShift<V>) == count;
+  const int bits = static_cast<int>(Uniform(Select(valid, count, kLongestShift<V>)));
+  const V kept = LimitsOf<V>::kSigned ? ~V(0) : Select(valid, ~V(0), 0);
+  return [bits, kept](V x) { return (x >> bits) & kept; };
+}
+
 }  // namespace lanewise::math

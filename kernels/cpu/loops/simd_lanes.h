@@ -208,6 +208,7 @@ struct Simd {
     }
   }
   Simd Sqrt() const { LANEWISE_MAP1(Simd, *this, hn::Sqrt(a)); }
+  Simd SqrtAlone() const { LANEWISE_MAP1(Simd, *this, SqrtByEstimate(d, a)); }
   Simd ReciprocalOfModerate() const { return 1 / *this; }
   Simd Magnitude() const { LANEWISE_MAP1(Simd, *this, hn::Abs(a)); }
   Simd Floor() const { LANEWISE_MAP1(Simd, *this, hn::Floor(a)); }

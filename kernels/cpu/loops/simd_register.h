@@ -168,6 +168,32 @@ HWY_INLINE V DivideRegisters(D d, V a, V b) {
   }
 }
 
+// The correctly rounded root. On Intel's cores, Newton's steps from AVX-512's estimate of 14 bits
+// are much quicker than the instruction.
+template <class D, class V>
+HWY_INLINE V SqrtByEstimate(D d, V x) {
+  if constexpr (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3) {
+    constexpr bool kIsDouble = sizeof(hn::TFromD<D>) == 8;
+    const V inverse = hn::ApproximateReciprocalSqrt(x);
+    // Bounds on the factor that turns a residual into the last correction.
+    const V least = hn::Mul(inverse, hn::Set(d, 0.5 - 0x1.4p-15));
+    const V most = hn::Mul(inverse, hn::Set(d, 0.5 + 0x1.4p-15));
+    V root = hn::Mul(x, inverse);
+    for (int step = 0; step < (kIsDouble ? 3 : 1); ++step) {
+      root = hn::MulAdd(hn::NegMulAdd(root, root, x), least, root);
+    }
+    // Unless the residual underflows, the true root lies between these two before they round.
+    const V residual = hn::NegMulAdd(root, root, x);
+    const V rounded = hn::MulAdd(residual, least, root);
+    const auto ordinary = hn::Gt(x, hn::Set(d, kIsDouble ? 0x1p-900 : 0x1p-70));
+    if (hn::AllTrue(d, hn::And(ordinary, hn::Eq(rounded, hn::MulAdd(residual, most, root)))))
+        [[likely]] {
+      return rounded;
+    }
+  }
+  return hn::Sqrt(x);
+}
+
 // (a0 b0 a2 b2 ...). For four bytes, AVX2 has more ports for a copy and a blend than for Highway's
 // two shuffles.
 template <class D, class V>

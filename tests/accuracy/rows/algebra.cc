@@ -25,7 +25,8 @@ const Rows kRows = {
     {.formula = "Square", .real = kSquare, .integer = kSquare},
     {.formula = "SquareOfBool", .integer = kSquare},
     {.formula = "Reciprocal", .real = [](const Real& x) { return 1 / x; }},
-    {.formula = "Sqrt", .real = Sqrt},
+    // The roots of numbers beside 1 and 4 are nearest to ties.
+    {.formula = "SquareRoot", .real = Sqrt, .points = {1, 4, 0x1p-70, 0x1p-900}},
     {.formula = "IntegerPower", .integer = Power},
     {.formula = "MultiplyAdd", .real = kMultiplyAdd, .integer = kMultiplyAdd},
     {.formula = "MultiplySubtract", .real = kMultiplySubtract, .integer = kMultiplySubtract},
