@@ -12,7 +12,8 @@ Rebind<To, V> SaturatingCast(V x) {
   constexpr T kLowest = static_cast<T>(Limits<To>::kLowest);
   // If T cannot hold the largest integer, this is the power of two just above it.
   constexpr T kMax = static_cast<T>(Limits<To>::kMax);
-  const V floored = Select(IsNan(x), 0, Max(x, kLowest));
+  // For NaN, Max gives its second operand.
+  const V floored = kLowest == 0 ? Max(x, 0) : Select(IsNan(x), 0, Max(x, kLowest));
   if constexpr (sizeof(To) < sizeof(T)) {
     return Cast<To>(Min(floored, kMax));
   } else {

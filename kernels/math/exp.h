@@ -57,6 +57,13 @@ Scaled<V> ExpScaled(V x) {
   return {ExpNearZero(reduced.Remainder()), reduced.n};
 }
 
+// The same, for an x within the limit.
+template <FloatLanes V>
+Scaled<V> ExpOfModerate(V x) {
+  const auto reduced = ExpArgument<V>::OfModerate(x);
+  return {ExpNearZero(reduced.Remainder()), reduced.n};
+}
+
 // x.lo is ignored where x.hi is beyond the limit, so it may be NaN there.
 template <FloatLanes V>
 Scaled<V> ExpScaled(DoubleWord<V> x) {

@@ -19,12 +19,6 @@ V Lifted(Scaled<V> x) {
   return x.mantissa * PowerOfTwo(x.exponent + kLiftBits);
 }
 
-template <FloatLanes V>
-Scaled<V> ExpOfModerate(V x) {
-  const auto reduced = ExpArgument<V>::OfModerate(x);
-  return {ExpNearZero(reduced.Remainder()), reduced.n};
-}
-
 // x g(x) for a gate with g(x) + g(-x) = 1, given t = |x| and g(-t) = decay / divisor.
 template <FloatLanes V>
 V Gated(V x, V t, Scaled<V> decay, V divisor) {

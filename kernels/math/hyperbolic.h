@@ -42,8 +42,8 @@ V Tanh(V x) {
   const V a = Min(kNegligibleBits / 2, Magnitude(x));
   const V square = a * a;
   const V near = Fma(square * a, fitted::TanhTail(square), a);
-  const auto [mantissa, exponent] = ExpScaled(2 * a);
-  const V far = 1 - 2 / Fma(mantissa, PowerOfTwo(exponent), 1);
+  const auto [mantissa, exponent] = ExpOfModerate(2 * a);
+  const V far = Fma(ReciprocalOfModerate(Fma(mantissa, PowerOfTwo(exponent), 1)), -2, 1);
   return CopySign(Select(a < fitted::kTanhLimit<V>, near, far), x);
 }
 

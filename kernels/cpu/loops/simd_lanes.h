@@ -64,6 +64,9 @@ struct SimdMask {
     Out out;
     if constexpr (kTo == kBytes) {
       out = *this;
+    } else if constexpr (HWY_TARGET == HWY_AVX2 && kBytes == 8 && kTo == 1 && N == 16) {
+      out.raw = JoinFourMasks(typename Out::Tag(), raw.low.raw.low.raw, raw.low.raw.high.raw,
+                              raw.high.raw.low.raw, raw.high.raw.high.raw);
     } else if constexpr (Out::kSplit) {
       const Halves<Half> halves = Split();
       out.raw = {halves.low.template Resize<kTo>(), halves.high.template Resize<kTo>()};

@@ -101,6 +101,27 @@ HWY_INLINE hn::Mask<D> JoinMasks(D to, Mask low, Mask high) {
   }
 }
 
+// AVX2's masks of four registers of 64-bit lanes, as one of bytes. Its halves are packed apart and
+// put in order only at the end, since shuffles across them are slow.
+template <class D, class Mask>
+HWY_INLINE hn::Mask<D> JoinFourMasks(D to, Mask a, Mask b, Mask c, Mask e) {
+  const hn::ScalableTag<int16_t> words;
+  const auto pack = [&](auto x, auto y) {
+    return hn::ReorderDemote2To(hn::ScalableTag<int8_t>(), hn::BitCast(words, x),
+                                hn::BitCast(words, y));
+  };
+  const auto lanes = [](Mask mask) { return hn::VecFromMask(hn::ScalableTag<int64_t>(), mask); };
+  const auto all = hn::BitCast(words, pack(pack(lanes(a), lanes(b)), pack(lanes(c), lanes(e))));
+  // Each 32 bits of a half now have two neighbours.
+  const hn::Repartition<int32_t, D> pairs;
+  const auto low = hn::BitCast(pairs, hn::LowerHalf(all));
+  const auto high = hn::BitCast(pairs, hn::UpperHalf(hn::Half<decltype(words)>(), all));
+  const hn::Repartition<int16_t, D> half;
+  return hn::MaskFromVec(
+      hn::OrderedDemote2To(to, hn::BitCast(half, hn::InterleaveLower(pairs, low, high)),
+                           hn::BitCast(half, hn::InterleaveUpper(pairs, low, high))));
+}
+
 template <class D, class V>
 HWY_INLINE V MultiplyRegisters(D d, V a, V b) {
   if constexpr (HWY_ARCH_X86 && sizeof(hn::TFromD<D>) == 1 && hn::MaxLanes(D()) > 1) {
