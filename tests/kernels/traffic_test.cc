@@ -41,9 +41,9 @@ TEST_P(Traffic, KeptHalvesHaveCanonicalNansWhereverTheyShow) {
   for (const int64_t length : {1, 7, 4099}) {
     const Inputs inputs = {{"x", RandomBits(kFloat16, {length}, random)},
                            {"d", RandomBits(kFloat64, {length}, random)}};
-    for (const char* text : {"sqrt(x)", "-sqrt(x)", "to(sqrt(d), float16)", "amax(sqrt(x))",
-                             "interleave(sqrt(x), x)", "t = log(x); interleave(-t, t)",
-                             "betainc(x, -x, x) * igamma(x, x) * zeta(x, x)"}) {
+    for (const char* text :
+         {"sqrt(x)", "-sqrt(x)", "to(sqrt(d), float16)", "amax(sqrt(x))", "interleave(sqrt(x), x)",
+          "t = log(x); interleave(-t, t)", "betainc(x, -x, x) * igamma(x, x) * zeta(x, x)"}) {
       EXPECT_TRUE(
           SameBits(RunResident(backend(), text, inputs), RunOne(ReferenceBackend(), text, inputs)))
           << text << " of length " << length;
