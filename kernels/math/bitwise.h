@@ -62,7 +62,7 @@ auto ShiftLeft(V count) {
 template <IntegerLanes V>
 auto ShiftRight(V count) {
   const auto valid = (count & kLongestShift<V>) == count;
-  const int bits = static_cast<int>(Uniform(Select(valid, count, kLongestShift<V>)));
+  const int bits = static_cast<int>(Uniform(Select(valid, count, ~V(0))) & kLongestShift<V>);
   const V kept = LimitsOf<V>::kSigned ? ~V(0) : Select(valid, ~V(0), 0);
   return [bits, kept](V x) { return (x >> bits) & kept; };
 }
