@@ -14,8 +14,8 @@ template <FloatLanes V>
 V DecayingPower(V x, V s) {
   const auto base = LogArgument<V>::OfOnePlus(x);
   const V exponent = -s * base.Log(Log1pMinusArgument(base.f));
-  const auto reduced = ExpArgument<V>::OfModerate(Max(-kNegligibleBits, exponent));
-  return ExpNearZero(reduced.Remainder()) * PowerOfTwo(reduced.n);
+  const auto [mantissa, n] = ExpOfModerate(Max(-kNegligibleBits, exponent));
+  return mantissa * PowerOfTwo(n);
 }
 
 // q^s zeta(s, q): a few terms, then the Euler-Maclaurin series, as for polygamma.
