@@ -100,7 +100,8 @@ void Pursue(const Subject& subject, std::vector<Suspect> suspects, size_t count,
   std::erase_if(suspects, [](const Suspect& suspect) { return suspect.share == 0; });
   for (; !suspects.empty(); suspects.resize(suspects.size() / 2)) {
     for (Suspect& suspect : suspects) {
-      std::vector<Sample> near = DrawNeighbours(subject, suspect.sample, count / suspects.size());
+      std::vector<Sample> near =
+          DrawNeighbours(subject, suspect.sample, count / suspects.size(), /*seed=*/tally.count);
       std::erase_if(near, [&](const Sample& sample) { return MustFault(subject, sample); });
       const Suspect found =
           JudgeAll(subject, near, subject.Run(FastestTarget(), near).elements, tally);

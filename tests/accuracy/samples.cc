@@ -92,7 +92,8 @@ enum class Source {
 
 class Sampler {
  public:
-  explicit Sampler(const Subject& subject) : subject_(subject), slots_(SlotsOf(subject)) {}
+  explicit Sampler(const Subject& subject, uint64_t seed = std::mt19937_64::default_seed)
+      : subject_(subject), slots_(SlotsOf(subject)), random_(seed) {}
 
   // Uniform operands change only now and then, so that calls fill their lanes.
   Sample Draw(Source source) {
@@ -220,8 +221,9 @@ std::vector<Sample> DrawSamples(const Subject& subject, size_t count) {
   return samples;
 }
 
-std::vector<Sample> DrawNeighbours(const Subject& subject, const Sample& centre, size_t count) {
-  Sampler sampler(subject);
+std::vector<Sample> DrawNeighbours(const Subject& subject, const Sample& centre, size_t count,
+                                   uint64_t seed) {
+  Sampler sampler(subject, seed);
   std::vector<Sample> samples(count);
   std::ranges::generate(samples, [&] { return sampler.DrawNeighbour(centre); });
   return samples;

@@ -13,6 +13,7 @@ std::vector<Sample> DrawSamples(const Subject& subject, size_t count);
 
 // `count` seeded samples within an eighth of `centre`, and with its uniform operands. Their errors
 // have the same causes, and other roundings.
-std::vector<Sample> DrawNeighbours(const Subject& subject, const Sample& centre, size_t count);
+std::vector<Sample> DrawNeighbours(const Subject& subject, const Sample& centre, size_t count,
+                                   uint64_t seed);
 
 }  // namespace lanewise::accuracy
