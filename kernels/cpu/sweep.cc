@@ -71,6 +71,9 @@ void Sweep::RunGroups(TileRunner& runner, int64_t begin, int64_t end) const {
   const int64_t group = planned_.group();
   const int64_t results = expr::kReductionGroup / group;
   const int64_t all_rows = planned_.reduced_rows();
+  // One bool that is not the identity decides its row. A fault in the rest must still be found.
+  const bool may_stop = dtype == DType::kBool && planned_.groups_in_row() > 1 &&
+                        std::ranges::none_of(planned_.pass->code, &expr::Instruction::can_fault);
   for (int64_t result = begin * results; result < end * results; result += results) {
     const int64_t row = result / planned_.groups_in_row();
     const int64_t column = result % planned_.groups_in_row() * group;
@@ -83,7 +86,13 @@ void Sweep::RunGroups(TileRunner& runner, int64_t begin, int64_t end) const {
     }
     reduce(in_place == nullptr ? scratch : in_place + first * size, rows, columns,
            store.identity.data(), scratch);
-    std::copy_n(scratch, rows * size, slots_[planned_.store_slots[0]].data() + result * size);
+    std::byte* out = slots_[planned_.store_slots[0]].data() + result * size;
+    std::copy_n(scratch, rows * size, out);
+    if (may_stop && (*out == std::byte{0}) != (store.identity[0] == std::byte{0})) {
+      const int64_t spared = std::min(end, (row + 1) * planned_.groups_in_row()) - (result + 1);
+      std::fill_n(out + 1, spared, *out);
+      result += spared;
+    }
   }
 }
 

@@ -99,7 +99,7 @@ std::optional<DType> CommonType(const Graph& graph, const ops::Op& op,
   for (size_t i = 0; i < operands.size(); ++i) {
     const Role role = op.operands[i];
     if (role == Role::kTruth) return DType::kBool;
-    if (role == Role::kCondition || role == Role::kNumber || role == Role::kOrder) continue;
+    if (role == Role::kCondition || op.IsSingle(i)) continue;
     promoted.push_back(Promoted(graph, op, role, operands[i]));
   }
   const std::optional<DType> common = ResultType(promoted);

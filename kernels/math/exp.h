@@ -64,6 +64,12 @@ Scaled<V> ExpOfModerate(V x) {
   return {ExpNearZero(reduced.Remainder()), reduced.n};
 }
 
+template <FloatLanes V>
+Scaled<V> ExpOfModerate(DoubleWord<V> x) {
+  const auto reduced = ExpArgument<V>::OfModerate(x.hi);
+  return {ExpNearZero(reduced.RemainderPlus(x.lo)), reduced.n};
+}
+
 // x.lo is ignored where x.hi is beyond the limit, so it may be NaN there.
 template <FloatLanes V>
 Scaled<V> ExpScaled(DoubleWord<V> x) {
@@ -93,7 +99,7 @@ V Exp2(V x) {
 // 2^n (1 - 2^-n + r + r^2 P(r)). Where the leading terms cancel, their sum is exact.
 template <FloatLanes V>
 V Expm1(V x) {
-  const ExpArgument<V> reduced(Max(-kNegligibleBits, x));
+  const auto reduced = ExpArgument<V>::OfModerate(Max(-kNegligibleBits, Min(kExpLimit<V>, x)));
   const V r = reduced.Remainder();
   const V leading = (1 - PowerOfTwo(-Min(reduced.n, kNegligibleBits))) + reduced.head;
   const V mantissa = leading + Fma(r * r, fitted::ExpTail(r), reduced.Tail());

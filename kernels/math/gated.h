@@ -16,19 +16,19 @@ inline constexpr ScalarOf<V> kSiluLimit = ByPrecision<V>(110, 753);
 
 template <FloatLanes V>
 V Lifted(Scaled<V> x) {
-  return x.mantissa * PowerOfTwo(x.exponent + kLiftBits);
+  return x.mantissa * PowerOfTwo(x.exponent, kLiftBits);
 }
 
-// x g(x) for a gate with g(x) + g(-x) = 1, given t = |x| and g(-t) = decay / divisor.
+// x g(x) for a gate with g(x) + g(-x) = 1, given t g(-t) for t = |x|, lifted.
 template <FloatLanes V>
-V Gated(V x, V t, Scaled<V> decay, V divisor) {
-  const Scaled<V> gate = {QuotientOfModerate(decay.mantissa, divisor), decay.exponent};
-  return Fma(t * Lifted(gate), -kUnlift, Max(-0.0, x));
+V Gated(V x, V shortfall) {
+  return Fma(shortfall, -kUnlift, Max(-0.0, x));
 }
 
 template <FloatLanes V>
 V LogisticGated(V x, V t, Scaled<V> decay) {
-  return Gated(x, t, decay, Fma(Lifted(decay), kUnlift, 1));
+  const V gate = QuotientOfModerate(decay.mantissa, Fma(Lifted(decay), kUnlift, 1));
+  return Gated(x, t * Lifted(Scaled<V>{gate, decay.exponent}));
 }
 
 template <FloatLanes V>
@@ -37,10 +37,19 @@ V Silu(V x) {
   return LogisticGated(x, t, ExpOfModerate(-t));
 }
 
+// t Gaussian(t) / GaussianOverTail(t), with the latter's denominator multiplied out, which leaves
+// one division. Its rounding errors are on both sides of that, and mostly cancel.
 template <FloatLanes V>
 V Gelu(V x) {
   const V t = Min(fitted::kNormalLimit<V>, Magnitude(x));
-  return Gated(x, t, Gaussian(t), GaussianOverTail(t));
+  const V denominator = fitted::NormalDeficitDenominator(t);
+  V numerator = fitted::NormalDeficitNumerator(t);
+  if constexpr (kIsDouble<V>) numerator = Fma(denominator, -fitted::kSqrtTwoPiLo<V>, numerator);
+  const V top = t * denominator;
+  const V half = -0.5 * t;
+  const V bottom = Fma(top, fitted::kSqrtTwoPi<V> / 2, Fma(half, numerator, denominator));
+  const auto [mantissa, exponent] = Gaussian(t);
+  return Gated(x, QuotientOfModerate(top * mantissa, bottom) * PowerOfTwo(exponent, kLiftBits - 1));
 }
 
 // (1 + tanh(u)) / 2 is the logistic function of 2 u = t (linear + cubic t^2). The exponential
@@ -53,10 +62,7 @@ V GeluByTanh(V x) {
       FastTwoFma(square.hi, V(fitted::kGeluCubic<V>), V(fitted::kGeluLinear<V>));
   const V rest = Fma(square.lo, fitted::kGeluCubic<V>,
                      Fma(square.hi, fitted::kGeluCubicLo<V>, fitted::kGeluLinearLo<V>));
-  const DoubleWord<V> exponent = DoubleWord<V>{sum.hi, sum.lo + rest} * -t;
-  const auto reduced = ExpArgument<V>::OfModerate(exponent.hi);
-  const Scaled<V> decay = {ExpNearZero(reduced.RemainderPlus(exponent.lo)), reduced.n};
-  return LogisticGated(x, t, decay);
+  return LogisticGated(x, t, ExpOfModerate(DoubleWord<V>{sum.hi, sum.lo + rest} * -t));
 }
 
 // With e = exp(x) and s = e^2 + 2 e + 2, the gate tanh(log(1 + e)) is 1 - 2 / s, or also

@@ -39,8 +39,8 @@ V Softplus(V x, V beta, V threshold) {
   constexpr int kModerate = 40;
   const DoubleWord<V> z = TwoProduct(beta, x);
   const DoubleWord<V> y = {-Magnitude(z.hi), XorSign(-z.lo, z.hi)};
-  const auto reduced = ExpArgument<V>::OfModerate(y.hi);
-  V excess = Log1pOfFraction(ExpNearZero(reduced.RemainderPlus(y.lo)) * PowerOfTwo(reduced.n));
+  const auto [mantissa, exponent] = ExpOfModerate(y);
+  V excess = Log1pOfFraction(mantissa * PowerOfTwo(exponent));
   if (!AllOfSeveral<V>(beta == 1)) excess = QuotientOfModerate(excess, beta);
   const auto linear = z.hi > threshold;
   const auto plain = linear | ((y.hi >= -kModerate) & (beta > 0x1p-50) & (beta < 0x1p50));

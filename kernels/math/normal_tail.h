@@ -18,9 +18,7 @@ V GaussianOverTail(V t) {
 // exp(-t^2 / 2) for |t| <= kNormalLimit, from the exact square.
 template <FloatLanes V>
 Scaled<V> Gaussian(V t) {
-  const DoubleWord<V> exponent = TwoProduct(-0.5 * t, t);
-  const auto reduced = ExpArgument<V>::OfModerate(exponent.hi);
-  return {ExpNearZero(reduced.RemainderPlus(exponent.lo)), reduced.n};
+  return ExpOfModerate(TwoProduct(-0.5 * t, t));
 }
 
 // ndtr(-t) for t in [0, kNormalLimit], for a caller that multiplies before the result may

@@ -23,8 +23,8 @@ V Pow(V x, V y) {
   constexpr ScalarOf<V> kNormalResults = ByPrecision<V>(87, 708);
   const DoubleWord<V> log = LogDoubleWord(Magnitude(x)) * y;
   if (Any(!((x > 0) & (Magnitude(log.hi) < kNormalResults)))) return SpecialPower(x, y, Exp(log));
-  const auto reduced = ExpArgument<V>::OfModerate(log.hi);
-  return ExpNearZero(reduced.RemainderPlus(log.lo)) * PowerOfTwo(reduced.n);
+  const auto [mantissa, exponent] = ExpOfModerate(log);
+  return mantissa * PowerOfTwo(exponent);
 }
 
 template <FloatLanes V>

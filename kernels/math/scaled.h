@@ -25,10 +25,10 @@ V WithinMagnitude(V x, ScalarOf<V> limit) {
   return Max(-limit, Min(limit, x));
 }
 
-// 2^n, where that is a normal number.
+// 2^(n + lift), where that is a normal number.
 template <FloatLanes V>
-V PowerOfTwo(V n) {
-  const V biased = n + (kRoundingShift<V> + LimitsOf<V>::kBias);
+V PowerOfTwo(V n, int lift = 0) {
+  const V biased = n + (kRoundingShift<V> + LimitsOf<V>::kBias + lift);
   return FromBits(BitsOf(biased) << LimitsOf<V>::kFractionBits);
 }
 
@@ -39,10 +39,14 @@ struct Scaled {
   V exponent;
 };
 
-// Rounds once, for any exponent and a mantissa of 0 or within 2^+-60 (2^+-500 in float64); for any
-// mantissa if 2^exponent is normal.
+// Rounds once, for any finite exponent and a mantissa of 0 or within 2^+-60 (2^+-500 in float64);
+// for any mantissa if 2^exponent is normal. So lanes that have an instruction for it give the same
+// bits.
 template <FloatLanes V>
 V Rounded(Scaled<V> x) {
+  if constexpr (requires { x.mantissa.TimesPowerOfTwo(x.exponent); }) {
+    return x.mantissa.TimesPowerOfTwo(x.exponent);
+  }
   constexpr int kLargest = LimitsOf<V>::kBias - 1;
   if (Any(Magnitude(x.exponent) > kLargest)) [[unlikely]] {
     const V last = WithinMagnitude(x.exponent, kLargest);

@@ -103,6 +103,11 @@ struct Op {
     return count;
   }
 
+  // Whether the operand is one number for all elements.
+  constexpr bool IsSingle(size_t index) const {
+    return operands[index] == Role::kNumber || operands[index] == Role::kOrder;
+  }
+
   // Whether operands may promote to `common`, before any become floats.
   constexpr bool Takes(DType common) const {
     const bool becomes_float = to_float && CategoryOf(common) < Category::kFloat;

@@ -24,9 +24,7 @@ struct Subject {
   DType ResultType() const { return op.ResultType(dtype); }
 
   // Whether the operand is the same in all lanes of a call.
-  bool IsUniform(size_t index) const {
-    return op.operands[index] == ops::kNumber || op.operands[index] == ops::kOrder;
-  }
+  bool IsUniform(size_t index) const { return op.IsSingle(index); }
 
   // Runs the loop. Samples with equal uniform operands share a call, in their order.
   Outputs Run(const cpu::Target& target, absl::Span<const Sample> samples) const;

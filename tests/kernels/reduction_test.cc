@@ -35,7 +35,10 @@ TEST_P(Reductions, AddInOneFixedTree) {
                              {3001, 2},
                              {3000, 3},
                              {700, 12},
+                             {150, 56},
                              {90, 100},
+                             {43, 256},
+                             {21, 441},
                              {70, 129},
                              {9, 1024},
                              {5, 2500},
@@ -71,6 +74,23 @@ TEST_P(Reductions, FindTheEndsInEveryPlace) {
       }
     }
   }
+}
+
+TEST_P(Reductions, LetOneBoolDecideItsOwnRowAlone) {
+  constexpr int64_t kColumns = 30'000;
+  const Tensor x = TensorOf(kBool, {6, kColumns}, {0});
+  for (const int64_t at : {int64_t{0}, 2 * kColumns + 4096, 5 * kColumns - 1}) Put(x, at, true);
+  const auto run = [&](std::string_view text) { return RunOne(backend(), text, {{"x", x}}); };
+  EXPECT_TRUE(SameBits(run("any(x, -1)"), VectorOf(kBool, {1, 0, 1, 0, 1, 0})));
+  EXPECT_TRUE(SameBits(run("all(~x, -1)"), VectorOf(kBool, {0, 1, 0, 1, 0, 1})));
+  EXPECT_TRUE(SameBits(run("any(x) & ~all(x)"), TensorOf(kBool, {}, {1})));
+}
+
+TEST_P(Reductions, FindAFaultBehindTheBoolThatDecides) {
+  const Tensor k = TensorOf(kInt8, {10'000}, {1});
+  Put(k, 9'999, int64_t{0});
+  EXPECT_THAT(TryRun(backend(), "any(1 // k)", {{"k", k}}),
+              FailsWith(absl::StatusCode::kInvalidArgument, "by zero"));
 }
 
 TEST_P(Reductions, AddComplexNumbersPartByPart) {

@@ -1,4 +1,4 @@
-// Rows that bind a last operand which is the same for all elements give the same results that way.
+// Loops that are quicker for some operands, such as a scalar, give the same results for them.
 #include <cstring>
 
 #include "tests/kernels/fixture.h"
@@ -57,6 +57,30 @@ TEST_P(ScalarOperands, GiveWhatTensorsOfThemGive) {
     for (const DTypeInfo& info : kDTypes) {
       if (!op.binds_last.Contains(info.dtype)) continue;
       ExpectSameByScalars(backend(), CallOf(op, {"a", "b"}), info.dtype, random);
+    }
+  }
+}
+
+TEST_P(ScalarOperands, OfComplexArithmeticMayBeOnEitherSide) {
+  Random random(17);
+  for (const DType dtype : {DType::kComplex64, DType::kComplex128}) {
+    for (const char* call : {"a * b", "b * a", "a - b", "b - a", "a / b"}) {
+      ExpectSameByScalars(backend(), call, dtype, random);
+    }
+  }
+}
+
+TEST_P(ScalarOperands, DivideIntegersAroundTheLargestThatFloatsHold) {
+  for (const DType dtype : {DType::kInt64, DType::kUint64}) {
+    for (const int bits : {51, 52, 53}) {
+      const Tensor a = TensorOf(dtype, {128}, {0});
+      for (int64_t i = 0; i < 128; ++i) Put(a, i, (int64_t{1} << bits) - 64 + i);
+      const Inputs inputs = {{"a", a}, {"b", TensorOf(dtype, {128}, {1, 3, 7, 0x1p50 + 1})}};
+      for (const char* call : {"a // b", "-a // b", "fmod(-a, b)", "a % -b", "(a - 1) // a"}) {
+        EXPECT_TRUE(
+            SameBits(RunOne(backend(), call, inputs), RunOne(ReferenceBackend(), call, inputs)))
+            << call << " in " << NameOf(dtype) << " beside 2^" << bits;
+      }
     }
   }
 }

@@ -17,10 +17,7 @@ V ApplyLink(V a, V b) {
 }
 
 template <size_t kFirst, size_t kSecond, size_t kPosition>
-struct Chained {
-  static constexpr bool kMovesBits = false;
-  static constexpr bool kIsShort = true;
-  static constexpr DTypeSet kBindsLast = {};
+struct Chained : ShortFormula {
   static auto Apply(auto a, auto b, auto c) {
     const auto inner = ApplyLink<kFirst>(a, b);
     return kPosition == 0 ? ApplyLink<kSecond>(inner, c) : ApplyLink<kSecond>(c, inner);

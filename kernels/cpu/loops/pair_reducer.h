@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include "kernels/cpu/loops/portable_lanes.h"
 #include "kernels/math/values.h"
@@ -13,6 +14,16 @@ template <class Combine, class T, int kParts>
 class Reducer {
  public:
   explicit Reducer(T identity) : identity_(identity) {}
+
+  // Is a ReduceRows.
+  void Reduce(const T* in, int64_t rows, int64_t columns, T* out) const {
+    do {
+      columns = Shorten(std::exchange(in, out), rows, columns, out);
+    } while (columns > 1);
+  }
+
+ private:
+  using V = math::OneLane<T, Hardware>;
 
   // Replaces subtrees of each row by their results, and gives the rows' new length.
   int64_t Shorten(const T* in, int64_t rows, int64_t columns, T* out) const {
@@ -27,9 +38,6 @@ class Reducer {
     }
     return (columns + 1) / 2;
   }
-
- private:
-  using V = math::OneLane<T, Hardware>;
 
   T identity_;
 };

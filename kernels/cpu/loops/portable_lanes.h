@@ -26,6 +26,8 @@ struct Hardware {
 // A pair's first and second member are in separate lanes already.
 template <class T>
 void Unzip(math::OneLane<T, Hardware>& /*a*/, math::OneLane<T, Hardware>& /*b*/) {}
+template <class T>
+void Zip(math::OneLane<T, Hardware>& /*a*/, math::OneLane<T, Hardware>& /*b*/) {}
 
 template <size_t kBytes>
 inline constexpr size_t kLoopWidth = 1;

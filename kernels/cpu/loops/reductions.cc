@@ -35,11 +35,7 @@ template <class Combine, class T, int kParts>
 [[gnu::flatten]] void Reduce(const std::byte* in, int64_t rows, int64_t columns,
                              const std::byte* identity, std::byte* out) {
   const Reducer<Combine, T, kParts> reducer(*reinterpret_cast<const T*>(identity));
-  do {
-    columns =
-        reducer.Shorten(reinterpret_cast<const T*>(in), rows, columns, reinterpret_cast<T*>(out));
-    in = out;
-  } while (columns > 1);
+  reducer.Reduce(reinterpret_cast<const T*>(in), rows, columns, reinterpret_cast<T*>(out));
 }
 
 template <class Combine>

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <type_traits>
 #include <utility>
 
 #include "kernels/cpu/loop.h"
@@ -43,7 +44,7 @@ struct Elements {
   static void Store(auto value, std::byte* bytes) {
     auto* out = reinterpret_cast<Scalar*>(bytes);
     if constexpr (kAnyOrder) {
-      Unzip(value.re, value.im);
+      Zip(value.re, value.im);
       value.re.Store(out);
       value.im.Store(out + kWidth);
     } else {
@@ -52,14 +53,18 @@ struct Elements {
   }
 };
 
-// Walks through an operand; through a uniform one, on the spot.
-template <class Source>
+// Walks through an operand; through a uniform one, on the spot. One known to be so is read
+// once, so that what depends on it alone leaves the loop.
+template <class Source, bool kIsUniform>
 class Reader {
  public:
   explicit Reader(const Operand& operand)
-      : next_(operand.data), step_(operand.uniform ? 0 : Source::kBytes) {}
+      : next_(operand.data),
+        step_(operand.uniform ? 0 : Source::kBytes),
+        first_(Source::Load(next_)) {}
 
   auto Read() {
+    if constexpr (kIsUniform) return first_;
     const auto value = Source::Load(next_);
     next_ += step_;
     return value;
@@ -68,6 +73,15 @@ class Reader {
  private:
   const std::byte* next_;
   size_t step_;
+  decltype(Source::Load(nullptr)) first_;
+};
+
+// What a loop needs to know of a formula that has no row.
+struct ShortFormula {
+  static constexpr bool kMovesBits = false;
+  static constexpr bool kIsShort = true;
+  static constexpr DTypeSet kBindsLast = {};
+  static constexpr bool IsAlwaysUniform(size_t /*operand*/) { return false; }
 };
 
 // Calls `loop` with a function of elements and the readers of that function's operands.
@@ -80,8 +94,7 @@ void WithFormula(Body loop, const Operand* const* operands, size_t count, Reader
   loop([](auto... values) { return Formula::Apply(values...); }, readers...);
 }
 
-// A Loop. `Formula` has a static function Apply, and kMovesBits, kIsShort and kBindsLast from its
-// row.
+// A Loop. `Formula` has a static function Apply, and the members of ShortFormula.
 template <class Formula, DType kOut, DType... kIn>
 [[gnu::flatten]] bool Run(const Operand* const* operands, std::byte* out, size_t count) {
   constexpr size_t kWidest = std::max({SizeOf(kOut), SizeOf(kIn)...});
@@ -108,11 +121,20 @@ template <class Formula, DType kOut, DType... kIn>
       Out::Store(value, out + i * kOutSize);
     }
   };
-  [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
+  // `known` is an operand that has been found uniform, or none of them.
+  const auto run = [&]<size_t... kIndex>(std::index_sequence<kIndex...>, auto known) {
     WithFormula<Formula, kBindsLast>(
-        loop, operands, count, Reader<Elements<kIn, V, kWidth, kAnyOrder>>(*operands[kIndex])...);
-  }(std::make_index_sequence<sizeof...(kIn)>());
-  return fault;
+        loop, operands, count, Reader < Elements<kIn, V, kWidth, kAnyOrder>,
+        Formula::IsAlwaysUniform(kIndex) || kIndex == known > (*operands[kIndex])...);
+    return fault;
+  };
+  constexpr std::make_index_sequence<sizeof...(kIn)> kEach;
+  // Unzipping a scalar again and again would be a good part of a short formula's time.
+  if constexpr (kAnyOrder && Formula::kIsShort && sizeof...(kIn) == 2) {
+    if (operands[0]->uniform) return run(kEach, std::integral_constant<size_t, 0>());
+    if (operands[1]->uniform) return run(kEach, std::integral_constant<size_t, 1>());
+  }
+  return run(kEach, std::integral_constant<size_t, sizeof...(kIn)>());
 }
 
 // An array of `entry.operator()<dtype>()` for every dtype.

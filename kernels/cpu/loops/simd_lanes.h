@@ -7,6 +7,7 @@
 
 #include "hwy/highway.h"
 #include "kernels/cpu/loop.h"
+#include "kernels/cpu/loops/simd_masks.h"
 #include "kernels/cpu/loops/simd_register.h"
 #include "kernels/math/lanes.h"
 
@@ -45,6 +46,11 @@ HWY_INLINE Out Map(Function function, In... in) {
 #define LANEWISE_MAP2(Out, expression) \
   return Map<Out>([]([[maybe_unused]] auto d, auto a, auto b) { return expression; }, x, y)
 
+#define LANEWISE_COMPARE(op, call)                                        \
+  LANEWISE_MAP2(Mask, CompareRegisters(                                   \
+                          d, a, b, [](auto p, auto q) { return p op q; }, \
+                          [](auto p, auto q) { return call; }))
+
 template <int kBytes, int N>
 struct SimdMask {
   template <class T>
@@ -64,9 +70,10 @@ struct SimdMask {
     Out out;
     if constexpr (kTo == kBytes) {
       out = *this;
-    } else if constexpr (HWY_TARGET == HWY_AVX2 && kBytes == 8 && kTo == 1 && N == 16) {
-      out.raw = JoinFourMasks(typename Out::Tag(), raw.low.raw.low.raw, raw.low.raw.high.raw,
-                              raw.high.raw.low.raw, raw.high.raw.high.raw);
+    } else if constexpr (HWY_TARGET == HWY_AVX2 && kBytes >= 4 && kTo == 1 && kBytes * N == 128) {
+      out.raw =
+          JoinFourMasks<kBytes>(typename Out::Tag(), raw.low.raw.low.raw, raw.low.raw.high.raw,
+                                raw.high.raw.low.raw, raw.high.raw.high.raw);
     } else if constexpr (Out::kSplit) {
       const Halves<Half> halves = Split();
       out.raw = {halves.low.template Resize<kTo>(), halves.high.template Resize<kTo>()};
@@ -120,6 +127,7 @@ struct Simd {
   using Half = Simd<T, N / 2>;
   using Tag = hn::CappedTag<T, N>;
   static constexpr bool kSplit = Mask::kSplit;
+  static constexpr bool kScalesAtOnce = kIsAvx512;
 
   Simd() = default;
   template <math::ConstantFor<T> S>
@@ -210,6 +218,12 @@ struct Simd {
       return IsNan().Any();
     }
   }
+  Simd TimesPowerOfTwo(Simd y) const
+    requires kScalesAtOnce
+  {
+    const Simd x = *this;
+    LANEWISE_MAP2(Simd, hn::MulByFloorPow2(a, b));
+  }
   Simd Sqrt() const { LANEWISE_MAP1(Simd, *this, hn::Sqrt(a)); }
   Simd SqrtAlone() const { LANEWISE_MAP1(Simd, *this, SqrtByEstimate(d, a)); }
   Simd ReciprocalOfModerate() const { return 1 / *this; }
@@ -268,14 +282,13 @@ struct Simd {
     LANEWISE_MAP1(Simd, x, hn::ShiftRightSame(a, count));
   }
 
-  friend Mask operator==(Simd x, Simd y) { LANEWISE_MAP2(Mask, hn::RebindMask(d, hn::Eq(a, b))); }
+  friend Mask operator==(Simd x, Simd y) { LANEWISE_COMPARE(==, hn::Eq(p, q)); }
   friend Mask operator!=(Simd x, Simd y) {
     // Highway's Ne is false for NaN on x86.
-    if constexpr (math::FloatScalar<T>) return !(x == y);
-    LANEWISE_MAP2(Mask, hn::RebindMask(d, hn::Ne(a, b)));
+    LANEWISE_COMPARE(!=, math::FloatScalar<T> ? hn::Not(hn::Eq(p, q)) : hn::Ne(p, q));
   }
-  friend Mask operator<(Simd x, Simd y) { LANEWISE_MAP2(Mask, hn::RebindMask(d, hn::Lt(a, b))); }
-  friend Mask operator<=(Simd x, Simd y) { LANEWISE_MAP2(Mask, hn::RebindMask(d, hn::Le(a, b))); }
+  friend Mask operator<(Simd x, Simd y) { LANEWISE_COMPARE(<, hn::Lt(p, q)); }
+  friend Mask operator<=(Simd x, Simd y) { LANEWISE_COMPARE(<=, hn::Le(p, q)); }
   friend Mask operator>(Simd x, Simd y) { return y < x; }
   friend Mask operator>=(Simd x, Simd y) { return y <= x; }
 
@@ -322,15 +335,24 @@ struct Simd {
 
 #undef LANEWISE_MAP1
 #undef LANEWISE_MAP2
+#undef LANEWISE_COMPARE
 
-// Turns lanes of pairs into the pairs' first and second members, and back. The pairs end up in
-// another order than LoadPairs gives, which spares the shuffles across a register.
+// Turns two registers of pairs into the pairs' first and second members. They end up in another
+// order than LoadPairs gives, which spares the shuffles across a register.
 template <class T, int N>
 void Unzip(Simd<T, N>& a, Simd<T, N>& b) {
-  const Simd<T, N> x = a;
-  const Simd<T, N> y = b;
-  a = Map<Simd<T, N>>([](auto d, auto p, auto q) { return EvenLanes(d, p, q); }, x, y);
-  b = Map<Simd<T, N>>([](auto d, auto p, auto q) { return OddLanes(d, p, q); }, x, y);
+  const auto x = a.raw;
+  a.raw = AlternateLanes<0>(x, b.raw);
+  b.raw = AlternateLanes<1>(x, b.raw);
+}
+
+// The inverse of Unzip.
+template <class T, int N>
+void Zip(Simd<T, N>& a, Simd<T, N>& b) {
+  const typename Simd<T, N>::Tag d;
+  const auto x = a.raw;
+  a.raw = hn::InterleaveLower(d, x, b.raw);
+  b.raw = hn::InterleaveUpper(d, x, b.raw);
 }
 
 // A loop over elements of up to kBytes takes two registers of them at a time.

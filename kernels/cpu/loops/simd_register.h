@@ -1,11 +1,15 @@
 // The primitives on one register for which Highway has several calls to choose from.
 #pragma once
 
+#include <utility>
+
 #include "hwy/highway.h"
 
 namespace lanewise::cpu::LANEWISE_TARGET {
 
 namespace hn = hwy::HWY_NAMESPACE;
+
+inline constexpr bool kIsAvx512 = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3;
 
 template <class D, class V>
 HWY_INLINE hn::Vec<D> CastIntegers(D to, V x) {
@@ -71,57 +75,6 @@ HWY_INLINE hn::Vec<D> CastRegister(D to, V x) {
   }
 }
 
-// Whether masks are bits in registers of their own, rather than vectors.
-inline constexpr bool kMasksAreBits = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3;
-
-template <class To, class From>
-HWY_INLINE hn::Mask<To> ResizeMask(To to, From from, hn::Mask<From> mask) {
-  if constexpr (sizeof(hn::TFromD<To>) > sizeof(hn::TFromD<From>)) {
-    return hn::PromoteMaskTo(to, from, mask);
-  } else if constexpr (kMasksAreBits) {
-    return hn::DemoteMaskTo(to, from, mask);
-  } else {
-    return hn::MaskFromVec(CastIntegers(to, hn::VecFromMask(from, mask)));
-  }
-}
-
-// The masks of two full registers as one, for lanes of half the width.
-template <class D, class Mask>
-HWY_INLINE hn::Mask<D> JoinMasks(D to, Mask low, Mask high) {
-  const hn::RepartitionToWide<D> from;
-  if constexpr (kMasksAreBits) {
-    return hn::OrderedDemote2MasksTo(to, from, low, high);
-  } else {
-    // All bytes of a lane are the same, so the quickest narrowing serves every width.
-    const hn::Repartition<int16_t, D> words;
-    const auto bytes = hn::OrderedDemote2To(hn::Repartition<int8_t, D>(),
-                                            hn::BitCast(words, hn::VecFromMask(from, low)),
-                                            hn::BitCast(words, hn::VecFromMask(from, high)));
-    return hn::MaskFromVec(hn::BitCast(to, bytes));
-  }
-}
-
-// AVX2's masks of four registers of 64-bit lanes, as one of bytes. Its halves are packed apart and
-// put in order only at the end, since shuffles across them are slow.
-template <class D, class Mask>
-HWY_INLINE hn::Mask<D> JoinFourMasks(D to, Mask a, Mask b, Mask c, Mask e) {
-  const hn::ScalableTag<int16_t> words;
-  const auto pack = [&](auto x, auto y) {
-    return hn::ReorderDemote2To(hn::ScalableTag<int8_t>(), hn::BitCast(words, x),
-                                hn::BitCast(words, y));
-  };
-  const auto lanes = [](Mask mask) { return hn::VecFromMask(hn::ScalableTag<int64_t>(), mask); };
-  const auto all = hn::BitCast(words, pack(pack(lanes(a), lanes(b)), pack(lanes(c), lanes(e))));
-  // Each 32 bits of a half now have two neighbours.
-  const hn::Repartition<int32_t, D> pairs;
-  const auto low = hn::BitCast(pairs, hn::LowerHalf(all));
-  const auto high = hn::BitCast(pairs, hn::UpperHalf(hn::Half<decltype(words)>(), all));
-  const hn::Repartition<int16_t, D> half;
-  return hn::MaskFromVec(
-      hn::OrderedDemote2To(to, hn::BitCast(half, hn::InterleaveLower(pairs, low, high)),
-                           hn::BitCast(half, hn::InterleaveUpper(pairs, low, high))));
-}
-
 template <class D, class V>
 HWY_INLINE V MultiplyRegisters(D d, V a, V b) {
   if constexpr (HWY_ARCH_X86 && sizeof(hn::TFromD<D>) == 1 && hn::MaxLanes(D()) > 1) {
@@ -167,16 +120,17 @@ HWY_INLINE V DivideRegisters(D d, V a, V b) {
   if constexpr (!hwy::IsFloat<T>() && sizeof(T) == 8 && HWY_MAX_BYTES < 64) {
     // Highway's steps in float64 pay only with the conversions of AVX-512.
     const hn::RebindToUnsigned<D> bits;
-    if (hn::AllTrue(bits,
-                    hn::Eq(hn::ShiftRight<52>(hn::BitCast(bits, hn::Or(a, b))), hn::Zero(bits)))) {
-      // These fit the fraction of 2^52, and their rounded quotient has the right floor.
-      const hn::RebindToFloat<D> floats;
-      const auto shift = hn::Set(floats, 0x1p52);
-      const auto as_float = [&](V x) {
-        return hn::Sub(hn::Or(hn::BitCast(floats, x), shift), shift);
-      };
-      const auto quotient = hn::Floor(hn::Div(as_float(a), as_float(b)));
-      return hn::BitCast(d, hn::Xor(hn::Add(quotient, shift), shift));
+    const hn::RebindToFloat<D> floats;
+    const auto shift = hn::Set(floats, hwy::IsSigned<T>() ? 0x1.8p52 : 0x1p52);
+    const auto x = hn::Add(hn::BitCast(bits, a), hn::BitCast(bits, shift));
+    const auto y = hn::Add(hn::BitCast(bits, b), hn::BitCast(bits, shift));
+    const auto changed =
+        hn::Or(hn::Xor(x, hn::BitCast(bits, shift)), hn::Xor(y, hn::BitCast(bits, shift)));
+    if (hn::AllTrue(bits, hn::Eq(hn::ShiftRight<52>(changed), hn::Zero(bits)))) {
+      // These fit the fraction of the shift, and their rounded quotient has the right whole part.
+      const auto quotient = hn::Trunc(
+          hn::Div(hn::Sub(hn::BitCast(floats, x), shift), hn::Sub(hn::BitCast(floats, y), shift)));
+      return hn::Sub(hn::BitCast(d, hn::Add(quotient, shift)), hn::BitCast(d, shift));
     }
     T dividends[hn::MaxLanes(D())];
     T divisors[hn::MaxLanes(D())];
@@ -193,7 +147,7 @@ HWY_INLINE V DivideRegisters(D d, V a, V b) {
 // are much quicker than the instruction.
 template <class D, class V>
 HWY_INLINE V SqrtByEstimate(D d, V x) {
-  if constexpr (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3) {
+  if constexpr (kIsAvx512) {
     constexpr bool kIsDouble = sizeof(hn::TFromD<D>) == 8;
     const V inverse = hn::ApproximateReciprocalSqrt(x);
     // Bounds on the factor that turns a residual into the last correction.
@@ -215,21 +169,19 @@ HWY_INLINE V SqrtByEstimate(D d, V x) {
   return hn::Sqrt(x);
 }
 
-// (a0 b0 a2 b2 ...). For four bytes, AVX2 has more ports for a copy and a blend than for Highway's
-// two shuffles.
-template <class D, class V>
-HWY_INLINE V EvenLanes(D d, V a, V b) {
-  if constexpr (sizeof(hn::TFromD<D>) == 4 && HWY_TARGET == HWY_AVX2)
-    return hn::OddEven(hn::DupEven(b), a);
-  return hn::InterleaveEven(d, a, b);
-}
-
-// (a1 b1 a3 b3 ...).
-template <class D, class V>
-HWY_INLINE V OddLanes(D d, V a, V b) {
-  if constexpr (sizeof(hn::TFromD<D>) == 4 && HWY_TARGET == HWY_AVX2)
-    return hn::OddEven(b, hn::DupOdd(a));
-  return hn::InterleaveOdd(d, a, b);
+// In each 16 bytes of floats, every other lane of `a` from kFirst on, then those of `b`. That is
+// one instruction, for which Highway has no name.
+template <int kFirst, class V>
+HWY_INLINE V AlternateLanes(V a, V b) {
+  constexpr int kLanes = hn::MaxLanes(hn::DFromV<V>());
+  constexpr int kInBlock = 16 / sizeof(hn::TFromV<V>);
+  constexpr auto kSource = [](int i) {
+    const int twice = 2 * (i % kInBlock) + kFirst;
+    return twice / kInBlock * kLanes + i / kInBlock * kInBlock + twice % kInBlock;
+  };
+  return [&]<int... kLane>(std::integer_sequence<int, kLane...>) {
+    return V(__builtin_shufflevector(a.raw, b.raw, kSource(kLane)...));
+  }(std::make_integer_sequence<int, kLanes>());
 }
 
 template <size_t kSize, class D, class Index>
