@@ -13,8 +13,10 @@ namespace lanewise::math {
 inline constexpr int kMaxDegree = 1024;
 
 // divisor p[k + 1] = (slope x + offset) p[k] - back p[k - 1], from p[0] = 1. All are whole
-// numbers, and the divisor is 1 or k + 1.
+// numbers. The divisor is k + 1, or else it is 1 and the slope is a power of two.
 struct RecurrenceStep {
+  bool HasExactFactor() const { return !divides && offset == 0; }
+
   double slope;
   double offset = 0;
   double back = 1;
@@ -54,24 +56,31 @@ struct CompensatedTerms {
 
   static Term Of(W x) { return {x, 0}; }
   static W Leading(Term p) { return p.hi; }
-  static W Value(Term p) { return Select(IsFinite(p.hi), Rounded(p), p.hi); }
+  static W Value(Term p) { return Rounded(p); }
 
   static Term Factor(W x, RecurrenceStep step) {
     const Term product = TwoProduct(x, W(step.slope));
+    if (step.HasExactFactor()) return Of(product.hi);
     if (step.offset == 0) return product;
     const Term sum = TwoSum(product.hi, W(step.offset));
     return {sum.hi, sum.lo + product.lo};
   }
 
   static Term Next(W x, RecurrenceStep step, int k, Term p, Term previous) {
-    const Term first = Factor(x, step) * p;
-    const Term second = previous * W(-step.back);
-    const Term sum = TwoSum(first.hi, second.hi);
-    const W error = sum.lo + (first.lo + second.lo);
-    if (!step.divides) return {sum.hi, error};
+    const Term factor = Factor(x, step);
+    const W back = step.back;
+    // TwoSum of the rounded products, but its shares are taken off the exact ones.
+    const W first = factor.hi * p.hi;
+    const W sum = first - back * previous.hi;
+    const W second_share = first - sum;
+    W first_error = Fma(factor.hi, p.hi, -(sum + second_share));
+    if (!step.HasExactFactor()) first_error = Fma(factor.lo, p.hi, first_error);
+    const W second_error = Fma(back, -previous.hi, second_share);
+    const W error = Fma(factor.hi, p.lo, first_error + Fma(back, -previous.lo, second_error));
+    if (!step.divides) return {sum, error};
     const W inverse = kReciprocals.of[k + 1];
-    const W quotient = sum.hi * inverse;
-    return {quotient, (Fma(quotient, -(k + 1.0), sum.hi) + error) * inverse};
+    const W quotient = sum * inverse;
+    return {quotient, (Fma(quotient, -(k + 1.0), sum) + error) * inverse};
   }
 };
 
@@ -83,14 +92,23 @@ W RunRecurrence(W x, V n, RecurrenceStep first, StepFrom step_from) {
   constexpr int kShrinkBits = 532;
   auto previous = Terms::Of(1);
   auto p = Terms::Factor(x, first);
+  // Unless they may be large, terms are finite.
+  const auto value_of = [](auto term) {
+    const W leading = Terms::Leading(term);
+    return kMayBeLarge ? Select(IsFinite(leading), Terms::Value(term), leading)
+                       : Terms::Value(term);
+  };
+  // Lanes run on past their degree, so that no step waits for a selection.
+  W value = value_of(p);
   W exponent = 0;
   // Converting k in each step would cost a GPU more than the step.
   double real_k = 1;
-  ScalarOf<V> degree = 2;
+  ScalarOf<V> lane_k = 1;
+  const V last_k = n - 1;
   int k = 1;
   const auto step = [&] {
-    if (!Any(n >= degree)) return false;
-    const MaskOf<W> active(n >= degree);
+    if (!Any(last_k >= lane_k)) return false;
+    const MaskOf<W> active(last_k >= lane_k);
     const auto large = active & (Magnitude(Terms::Leading(p)) > kLarge);
     if (kMayBeLarge && Any(large)) [[unlikely]] {
       const W shrink = Select(large, PowerOfTwo(W(-kShrinkBits)), 1);
@@ -100,14 +118,15 @@ W RunRecurrence(W x, V n, RecurrenceStep first, StepFrom step_from) {
     }
     const auto next = Terms::Next(x, step_from(real_k++), k++, p, previous);
     previous = p;
-    p = Select(active, next, p);
-    ++degree;
+    p = next;
+    value = Select(active, value_of(p), value);
+    ++lane_k;
     return true;
   };
   // In two steps, the terms come back to their registers without being moved.
   while (step() && (kMayBeLarge || step())) {
   }
-  return kMayBeLarge ? Rounded(Scaled<W>{Terms::Value(p), exponent}) : Terms::Value(p);
+  return kMayBeLarge ? Rounded(Scaled<W>{value, exponent}) : value;
 }
 
 // As in PyTorch, the degree is truncated, and a negative one gives 0.
