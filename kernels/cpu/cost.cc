@@ -1,5 +1,7 @@
 #include "kernels/cpu/cost.h"
 
+#include <algorithm>
+
 #include "kernels/cpu/schedule.h"
 #include "kernels/cpu/variation.h"
 
@@ -8,20 +10,25 @@ namespace {
 
 // Pass::cost, less what is computed once for many elements.
 double CostPerElement(const expr::PassPlan& planned) {
-  // Rows are kept only if they fit, so little of that gain is counted on.
-  constexpr double kShareOfRows = 0.125;
+  constexpr double kWorthALook = 1 << 20;
+  // A run of this many pays for keeping rows. Each slice computes them again, for about this share.
+  constexpr int64_t kLongRun = 16 << 10;
+  constexpr double kShareOfRows = 1.0 / 32;
   const expr::Pass& pass = *planned.pass;
-  if (planned.elements < 16 * kShortRow) return pass.cost;
-  const auto columns = static_cast<double>(planned.shape.back());
-  const bool keeps_rows = planned.shape.size() > 1 && columns <= kShortRow;
+  const auto elements = static_cast<double>(planned.elements);
+  if (elements * pass.cost < kWorthALook) return pass.cost;
   const auto variations = VariationsOf(planned);
+  const bool keeps_rows =
+      planned.elements >= kLongRun &&
+      HasRoomForRows(planned, std::ranges::count(variations, Variation{true, false}));
+  // Less than a tile's lanes is never computed.
+  const double least_share = std::min(kTileLanes / elements, 1.0);
   double cost = 0;
   for (size_t i = 0; i < pass.code.size(); ++i) {
-    if (variations[i].along_rows) {
-      cost += pass.code[i].cost * (keeps_rows && !variations[i].between_rows ? kShareOfRows : 1);
-    } else if (variations[i].between_rows) {
-      cost += pass.code[i].cost / columns;
-    }
+    const auto [along_rows, between_rows] = variations[i];
+    double share = between_rows ? 1.0 / planned.shape.back() : 0;
+    if (along_rows) share = keeps_rows && !between_rows ? kShareOfRows : 1;
+    cost += pass.code[i].cost * std::max(share, least_share);
   }
   return cost;
 }

@@ -8,6 +8,11 @@ namespace {
 
 using Kind = expr::Instruction::Kind;
 
+constexpr size_t kCacheBytes = 16 << 10;  // For tile registers: half of a small L1 cache.
+// A value that repeats a row of up to this length is soon worth computing once.
+constexpr int64_t kShortRow = 2048;
+constexpr int64_t kMostRowBytes = 256 << 10;
+
 Loop LoopOf(const Target& target, const expr::Pass& pass, const expr::Instruction& instruction) {
   using enum Kind;
   if (instruction.kind == kBitcast) return target.CastLoop(instruction.dtype, instruction.dtype);
@@ -106,7 +111,6 @@ bool SetsUpEachTile(const Step& step, absl::Span<const Loader> loaders, const Sc
 
 void ChooseTile(const expr::PassPlan& planned, absl::Span<const Loader> loaders,
                 Schedule& schedule) {
-  constexpr size_t kCacheBytes = 16 << 10;  // Half of a small L1 cache.
   // Memory and arithmetic overlap only if the processor sees a whole tile's worth of both.
   constexpr size_t kOverlappingBytes = 1 << 10;
   const expr::Pass& pass = *planned.pass;
@@ -131,7 +135,6 @@ void ChooseTile(const expr::PassPlan& planned, absl::Span<const Loader> loaders,
 
 // A value that is one row over and over is computed once, far enough for a tile from any column.
 void KeepRows(const expr::PassPlan& planned, int64_t elements, Schedule& schedule) {
-  constexpr int64_t kMostBytes = 256 << 10;
   const int64_t columns = planned.shape.back();
   const int64_t length = CeilDivide(columns + schedule.register_elements, kTileLanes) * kTileLanes;
   // Long rows can be read in place, so there is less to gain.
@@ -140,7 +143,7 @@ void KeepRows(const expr::PassPlan& planned, int64_t elements, Schedule& schedul
     return step.pace == Pace::kTile && !step.variation.between_rows;
   };
   const auto size = static_cast<int64_t>(planned.pass->widest_element);
-  if (std::ranges::count_if(schedule.steps, repeats) * length * size > kMostBytes) return;
+  if (std::ranges::count_if(schedule.steps, repeats) * length * size > kMostRowBytes) return;
   for (Step& step : schedule.steps) {
     if (!repeats(step)) continue;
     step.pace = Pace::kOnce;
@@ -194,6 +197,13 @@ Step::Step(const Target& target, const expr::Pass& pass, const expr::Instruction
       size(SizeOf(instruction.dtype)),
       copy(target.Copier(size)),
       loop(LoopOf(target, pass, instruction)) {}
+
+bool HasRoomForRows(const expr::PassPlan& planned, int64_t count) {
+  const auto size = static_cast<int64_t>(planned.pass->widest_element);
+  const int64_t longest = (planned.shape.back() + kTileLanes) * size + int64_t{kCacheBytes} / 2;
+  return planned.shape.size() > 1 && planned.shape.back() <= kShortRow &&
+         count * longest <= kMostRowBytes;
+}
 
 Schedule MakeSchedule(const Target& target, const expr::PassPlan& planned,
                       absl::Span<const Loader> loaders, int64_t elements, bool in_blocks) {

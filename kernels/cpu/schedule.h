@@ -15,9 +15,6 @@
 
 namespace lanewise::cpu {
 
-// A value that repeats a row of up to this length is soon worth computing once.
-inline constexpr int64_t kShortRow = 2048;
-
 // How often a step is computed.
 enum class Pace : uint8_t {
   kNever,   // Its user's loop computes it, as the first op of a chain.
@@ -68,6 +65,9 @@ struct Schedule {
   bool prefetches = false;
   bool streams = false;
 };
+
+// Whether so many values that repeat one row are sure to be computed once in a long run.
+bool HasRoomForRows(const expr::PassPlan& planned, int64_t count);
 
 // For runs of about `elements` in all. With `in_blocks`, each is a short part of one row.
 Schedule MakeSchedule(const Target& target, const expr::PassPlan& planned,
