@@ -1,5 +1,6 @@
 #include "kernels/expr/powers.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "absl/status/status_macros.h"
@@ -14,12 +15,8 @@ namespace {
 absl::StatusOr<Value> PowerOf(const Call& call, const Value& x, double exponent) {
   if (exponent == -1) return CallOp(call, "reciprocal", {{x}});
   if (exponent == 0.5) {
-    // pow gives +0 for -0, and +inf for -inf.
-    ABSL_ASSIGN_OR_RETURN(const Value root, CallOp(call, "sqrt", {{x}}));
-    ABSL_ASSIGN_OR_RETURN(const Value positive, CallOp(call, "abs", {{root}}));
-    ABSL_ASSIGN_OR_RETURN(const Value lowest,
-                          CallOp(call, "eq", {{x}, {Value::Literal(-HUGE_VAL)}}));
-    return CallOp(call, "where", {{lowest}, {Value::Literal(HUGE_VAL)}, {positive}});
+    const ops::Op& root = *std::ranges::find(ops::AllOps(), "HalfPower", &ops::Op::formula);
+    return Apply(call, root, x.dtype, {x});
   }
   ABSL_ASSIGN_OR_RETURN(Value square, CallOp(call, "mul", {{x}, {x}}));
   if (exponent == 2) return square;

@@ -30,6 +30,12 @@ V SquareRoot(V x) {
   }
 }
 
+// pow gives +0 for -0, and +inf for -inf.
+template <FloatLanes V>
+V HalfPower(V x) {
+  return Magnitude(SquareRoot(Select(x == -Infinity<V>(), Infinity<V>(), x)));
+}
+
 // By repeated squaring, for an exponent that is not negative.
 template <IntegerLanes V>
 V NaturalPower(V base, V exponent) {

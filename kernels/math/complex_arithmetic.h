@@ -4,6 +4,7 @@
 
 #include "kernels/math/arithmetic.h"
 #include "kernels/math/complex.h"
+#include "kernels/math/shortcut.h"
 
 namespace lanewise::math {
 
@@ -86,6 +87,7 @@ Complex<V> ComplexSubtractScaled(Complex<V> a, Complex<V> b, Complex<V> alpha) {
 template <class V>
 Complex<V> ComplexDivide(Complex<V> a, Complex<V> b) {
   const auto real = b.im == 0;
+  if (AllOfSeveral<V>(real)) return {a.re / b.re, a.im / b.re};
   const auto extreme = (!real) & !((IsModerate(a) | IsZero(a)) & IsModerate(b));
   V exponent = 0;
   if (Any(extreme)) {

@@ -66,6 +66,19 @@ TEST(Faults, AreLookedForOnlyWhereElementsCanRaiseThem) {
   }
 }
 
+TEST_P(SparedWork, TheLiteralPowerOfAHalfIsTheRootWithPowsSpecialCases) {
+  Random random(33);
+  for (const DType dtype : {DType::kFloat16, DType::kBFloat16, DType::kFloat32, DType::kFloat64}) {
+    const Tensor x = RandomBits(dtype, {3000}, random);
+    Put(x, 0, -HUGE_VAL);
+    Put(x, 1, -0.0);
+    EXPECT_TRUE(
+        SameBits(RunOne(backend(), "x ** 0.5", {{"x", x}}),
+                 RunOne(ReferenceBackend(), "where(x == -inf, inf, abs(sqrt(x)))", {{"x", x}})))
+        << NameOf(dtype);
+  }
+}
+
 Tensor Flattened(Tensor tensor) {
   tensor.spec.shape = {tensor.spec.elements()};
   return tensor;

@@ -27,6 +27,7 @@ const Rows kRows = {
     {.formula = "Reciprocal", .real = [](const Real& x) { return 1 / x; }},
     // The roots of numbers beside 1 and 4 are nearest to ties.
     {.formula = "SquareRoot", .real = Sqrt, .points = {1, 4, 0x1p-70, 0x1p-900}},
+    {.formula = "HalfPower", .real = [](const Real& x) { return Pow(x, 0.5); }},
     {.formula = "IntegerPower", .integer = Power},
     {.formula = "MultiplyAdd", .real = kMultiplyAdd, .integer = kMultiplyAdd},
     {.formula = "MultiplySubtract", .real = kMultiplySubtract, .integer = kMultiplySubtract},
