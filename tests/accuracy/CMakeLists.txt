@@ -11,3 +11,5 @@ lanewise_test(accuracy
           samples.cc subject.cc tables.cc ${rows}
   PRIVATE lanewise::cpu_loops absl::absl_check absl::str_format Threads::Threads
           ${LANEWISE_MPFR_LIBRARY} ${LANEWISE_GMP_LIBRARY})
+# Files with options of their own stay apart.
+set_target_properties(accuracy-test PROPERTIES UNITY_BUILD ${LANEWISE_UNITY} UNITY_BUILD_BATCH_SIZE 0)

@@ -24,6 +24,9 @@ set(objects "")
 # add_cpu_target(NAME HIGHWAY_TARGET FLAGS...), fastest first. The portable one has 0 for Highway's.
 macro(add_cpu_target name hwy_target)
   add_library(lanewise_loops_${name} OBJECT ${sources})
+  # Highway's headers take longer than most families do.
+  set_target_properties(lanewise_loops_${name} PROPERTIES UNITY_BUILD ${LANEWISE_UNITY}
+                                                          UNITY_BUILD_BATCH_SIZE 7)
   target_link_libraries(lanewise_loops_${name} PRIVATE lanewise_options hwy::hwy)
   target_compile_options(lanewise_loops_${name} PRIVATE ${ARGN})
   target_compile_definitions(lanewise_loops_${name} PRIVATE LANEWISE_TARGET=${name})
