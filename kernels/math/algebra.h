@@ -33,7 +33,10 @@ V SquareRoot(V x) {
 // pow gives +0 for -0, and +inf for -inf.
 template <FloatLanes V>
 V HalfPower(V x) {
-  return Magnitude(SquareRoot(Select(x == -Infinity<V>(), Infinity<V>(), x)));
+  const V root = SquareRoot(x + 0);
+  if (LacksNan(root)) [[likely]]
+    return root;
+  return Select(x == -Infinity<V>(), Infinity<V>(), root);
 }
 
 // By repeated squaring, for an exponent that is not negative.

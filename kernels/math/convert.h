@@ -21,26 +21,30 @@ Rebind<To, V> SaturatingCast(V x) {
   }
 }
 
-// To float32, with the last bit set if anything was lost. Rounding that to a half type gives what
-// rounding x would (Boldo and Melquiond's rounding to odd).
+// Clears the kCount lowest bits, and sets the one above them if any of them was set.
+template <int kCount, IntegerLanes V>
+V FoldLowBits(V x) {
+  constexpr ScalarOf<V> kLowBits = (ScalarOf<V>{1} << kCount) - 1;
+  return (x | ((x & kLowBits) + kLowBits)) & ~kLowBits;
+}
+
+// To float32, with the last of its digits set if anything was lost. Rounding that to a half type
+// gives what rounding x would (Boldo and Melquiond's rounding to odd).
 template <Lanes V>
 Rebind<float, V> ToFloatRoundedToOdd(V x) {
   if constexpr (IntegerLanes<V>) {
-    // Beyond 2^53 or 2^24, fold the bits that a float of that width may drop into the one above.
+    // Beyond 2^53 or 2^24, fold the bits that a float of that width may drop.
     using Float = Conditional<sizeof(ScalarOf<V>) == 8, double, float>;
     constexpr int kDropped = Limits<Float>::kBits - Limits<Float>::kFractionBits - 1;
-    constexpr ScalarOf<V> kLowBits = (1 << kDropped) - 1;
     auto nearest = Cast<Float>(x);
     if (const auto large = Magnitude(nearest) >= 2 / Limits<Float>::kEpsilon; Any(large)) {
-      nearest = Cast<Float>(Select(large, (x | ((x & kLowBits) + kLowBits)) & ~kLowBits, x));
+      nearest = Cast<Float>(Select(large, FoldLowBits<kDropped>(x), x));
     }
     return ToFloatRoundedToOdd(nearest);
   } else if constexpr (kIsDouble<V>) {
-    const auto nearest = Cast<float>(x);
-    const V back = Cast<double>(nearest);
-    const auto truncated =
-        Select(Magnitude(back) > Magnitude(x), BitsOf(nearest) - 1, BitsOf(nearest));
-    return FromBits(Select(back != x, truncated | 1, truncated));
+    // Two more than float16 has. Float32 holds so few down to where bfloat16 has only 0.
+    constexpr int kKeptBits = 12;
+    return Cast<float>(FromBits(FoldLowBits<LimitsOf<V>::kFractionBits - kKeptBits>(BitsOf(x))));
   } else {
     return x;
   }

@@ -47,9 +47,13 @@ V Gelu(V x) {
   if constexpr (kIsDouble<V>) numerator = Fma(denominator, -fitted::kSqrtTwoPiLo<V>, numerator);
   const V top = t * denominator;
   const V half = -0.5 * t;
-  const V bottom = Fma(top, fitted::kSqrtTwoPi<V> / 2, Fma(half, numerator, denominator));
-  const auto [mantissa, exponent] = Gaussian(t);
-  return Gated(x, QuotientOfModerate(top * mantissa, bottom) * PowerOfTwo(exponent, kLiftBits - 1));
+  const V bottom = denominator + Fma(top, fitted::kSqrtTwoPi<V> / 2, half * numerator);
+  // The 1 that leads the exponential joins in the product, which spares a rounding.
+  const DoubleWord<V> exponent = TwoProduct(half, t);
+  const auto reduced = ExpArgument<V>::OfModerate(exponent.hi);
+  const V r = reduced.RemainderPlus(exponent.lo);
+  const V decayed = Fma(top, r * Horner(r, 1, fitted::ExpTail(r)), top);
+  return Gated(x, QuotientOfModerate(decayed, bottom) * PowerOfTwo(reduced.n, kLiftBits - 1));
 }
 
 // (1 + tanh(u)) / 2 is the logistic function of 2 u = t (linear + cubic t^2). The exponential

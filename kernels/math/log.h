@@ -22,7 +22,7 @@ V Log1pMinusArgument(V f) {
   }
 }
 
-// 2^n (1 + f). The logarithms of 0, infinity and negative numbers ride in n: both words of each
+// 2^n (1 + f). The logarithms of 0 and infinity ride in n: both words of each
 // constant that multiplies it are positive, so an infinity survives.
 template <FloatLanes V>
 struct LogArgument {

@@ -58,24 +58,33 @@ V LogSigmoid(V x) {
 // For the smaller q of p and 1 - p, its magnitude is log(1 + (1 - 2 q) / q), which keeps its digits
 // beside 1/2.
 template <FloatLanes V>
-V Logit(V p) {
-  const V q = Min(1 - p, p);
+V LogitOfSmaller(V q, V sign) {
   const auto ordinary = q >= LimitsOf<V>::kMinNormal;
   const auto reduced = LogArgument<V>::OfOnePlus(Fma(q, -2, 1) / q);
   V size = reduced.Log(Log1pMinusArgument(reduced.f));
   if (Any(!ordinary)) [[unlikely]] {
     size = Select(ordinary, size, Log(q));
   }
-  return CopySign(size, p - 0.5);
+  return CopySign(size, sign);
+}
+
+template <FloatLanes V>
+V Logit(V p) {
+  return LogitOfSmaller(Min(1 - p, p), p - 0.5);
 }
 
 // The upper bound 1 - eps is never rounded: its logit is minus that of eps.
 template <FloatLanes V>
 V ClampedLogit(V p, V eps) {
-  const auto low = p < eps;
-  const auto high = (1 - p < eps) & !low;
-  const V logit = Logit(Select(low | high, eps, p));
-  return Select(high, 0 - logit, logit);
+  V q = Max(eps, Min(1 - p, p));
+  V sign = p - 0.5;
+  if (Any(eps >= 0.5)) [[unlikely]] {
+    // The bounds have crossed, so every number is at one of them.
+    const auto bounded = (eps >= 0.5) & !IsNan(p);
+    q = Select(bounded, 1 - eps, q);
+    sign = Select(bounded, Select(p < eps, eps - 0.5, 0.5 - eps), sign);
+  }
+  return LogitOfSmaller(q, sign);
 }
 
 }  // namespace lanewise::math

@@ -44,9 +44,6 @@ struct Scaled {
 // bits.
 template <FloatLanes V>
 V Rounded(Scaled<V> x) {
-  if constexpr (requires { x.mantissa.TimesPowerOfTwo(x.exponent); }) {
-    return x.mantissa.TimesPowerOfTwo(x.exponent);
-  }
   constexpr int kLargest = LimitsOf<V>::kBias - 1;
   if (Any(Magnitude(x.exponent) > kLargest)) [[unlikely]] {
     const V last = WithinMagnitude(x.exponent, kLargest);
@@ -85,8 +82,8 @@ V LogOfSpecial(V x) {
   return Select(x == 0, -Infinity<V>(), Select(x > 0, x, Nan<V>()));
 }
 
-// Like SplitNormal, for any x. Unless x is positive and finite, the exponent is
-// LogOfSpecial(x) and the mantissa is some number in its range.
+// Like SplitNormal, for any x. For 0 and infinity, the exponent is LogOfSpecial(x) and the mantissa
+// is some number in its range. For NaN and below 0, at least one of the two is NaN.
 template <FloatLanes V>
 Scaled<V> SplitForLog(V x, ScalarOf<V> low) {
   const auto normal = IsPositiveNormal(x);

@@ -133,18 +133,23 @@ Complex<V> Canonical(Complex<V> z) {
   return {Canonical(z.re), Canonical(z.im)};
 }
 
+// Whether a test shows that no lane is NaN. A single lane is quicker changed than tested.
+template <class Value>
+bool LacksNan(Value x) {
+  if constexpr (requires { requires FloatLanes<decltype(x.re)>; }) {
+    return !Any(EitherIsNan(x.re, x.im));
+  } else if constexpr (FloatLanes<Value> && requires { x.HasNan(); }) {
+    return !x.HasNan();
+  } else {
+    return false;
+  }
+}
+
 // Canonical, for short formulas: one test of a vector's lanes is quicker than changing them.
 template <class Value>
 Value CanonicalIfNeeded(Value x) {
-  if constexpr (requires { requires FloatLanes<decltype(x.re)>; }) {
-    if (!Any(EitherIsNan(x.re, x.im))) [[likely]] {
-      return x;
-    }
-  } else if constexpr (FloatLanes<Value> && requires { x.HasNan(); }) {
-    if (!x.HasNan()) [[likely]] {
-      return x;
-    }
-  }
+  if (LacksNan(x)) [[likely]]
+    return x;
   return Canonical(x);
 }
 

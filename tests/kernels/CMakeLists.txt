@@ -1,5 +1,5 @@
-set(sources base_test.cc batch_test.cc compiler_test.cc edge_cases_test.cc fixture.cc layout_test.cc
-            random_programs_test.cc reduction_test.cc rows.cc rows_test.cc
+set(sources base_test.cc batch_test.cc casts_test.cc compiler_test.cc edge_cases_test.cc fixture.cc
+            layout_test.cc random_programs_test.cc reduction_test.cc rows.cc rows_test.cc
             scalar_operand_test.cc spared_work_test.cc traffic_test.cc tensor_test.cc)
 if(LANEWISE_CUDA)
   list(APPEND sources nvrtc_test.cc)

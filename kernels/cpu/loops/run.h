@@ -15,6 +15,9 @@
 
 #ifdef LANEWISE_HWY_TARGET
 #include "kernels/cpu/loops/simd_lanes.h"
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+#include "kernels/cpu/loops/avx512_shortcuts.h"
+#endif
 #else
 #include "kernels/cpu/loops/portable_lanes.h"
 #endif
@@ -116,7 +119,8 @@ template <class Formula, DType kOut, DType... kIn>
       auto value = math::AsElement<typename Out::Element>(
           math::Unchecked(formula(readers.Read()...), fault));
       if constexpr (!Formula::kMovesBits) {
-        value = Formula::kIsShort ? math::CanonicalIfNeeded(value) : math::Canonical(value);
+        using math::Canonical;
+        value = Formula::kIsShort ? math::CanonicalIfNeeded(value) : Canonical(value);
       }
       Out::Store(value, out + i * kOutSize);
     }

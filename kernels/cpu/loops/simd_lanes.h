@@ -127,7 +127,6 @@ struct Simd {
   using Half = Simd<T, N / 2>;
   using Tag = hn::CappedTag<T, N>;
   static constexpr bool kSplit = Mask::kSplit;
-  static constexpr bool kScalesAtOnce = kIsAvx512;
 
   Simd() = default;
   template <math::ConstantFor<T> S>
@@ -218,12 +217,6 @@ struct Simd {
       return IsNan().Any();
     }
   }
-  Simd TimesPowerOfTwo(Simd y) const
-    requires kScalesAtOnce
-  {
-    const Simd x = *this;
-    LANEWISE_MAP2(Simd, hn::MulByFloorPow2(a, b));
-  }
   Simd Sqrt() const { LANEWISE_MAP1(Simd, *this, hn::Sqrt(a)); }
   Simd SqrtAlone() const { LANEWISE_MAP1(Simd, *this, SqrtByEstimate(d, a)); }
   Simd ReciprocalOfModerate() const { return 1 / *this; }
@@ -249,6 +242,9 @@ struct Simd {
       } else {
         return With<U>::Wrap(LowHalvesOfLanes(typename With<U>::Tag(), raw.low.raw, raw.high.raw));
       }
+    } else if constexpr (math::IntegerScalar<T> && math::IntegerScalar<U> &&
+                         sizeof(T) > sizeof(U) && kSplit) {
+      return Cast<math::UnsignedOfSize<sizeof(T) / 2>>().template Cast<U>();
     } else {
       return Resize<U>([](auto d, auto a) { return CastRegister(d, a); });
     }
