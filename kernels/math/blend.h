@@ -14,7 +14,9 @@ MaskOf<V> IsInRange(V result, V operand) {
 // Whether any result is not even normal: the quickest test, since zeros are the common exception.
 template <FloatLanes V>
 bool AnyAbnormal(V result) {
-  return Any(!IsPositiveNormal(Magnitude(result)));
+  // Adding 1 takes the lowest and the highest exponent to 1 and 0.
+  const auto one = BitsOf(V(LimitsOf<V>::kMinNormal));
+  return Any(((BitsOf(result) + one) & (LimitsOf<V>::kInfinityBits - one)) == 0);
 }
 
 // x + term. Halving both lets a large x bring back a term that overflows.

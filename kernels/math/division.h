@@ -75,14 +75,28 @@ V Modulo(V a, V b) {
   return ModuloOfSmallQuotient(a, b);
 }
 
+// Of several registers, one test serves all.
+template <FloatLanes V>
+bool AnySignBit(V x) {
+  if constexpr (requires { requires V::kSplit; }) {
+    const auto [low, high] = x.Split();
+    return AnySignBit(FromBits(BitsOf(low) | BitsOf(high)));
+  } else {
+    return Any(SignBit(x));
+  }
+}
+
 template <Lanes V>
 auto TruncatedQuotient(V a, V b) {
   if constexpr (FloatLanes<V>) {
     const V nearest = Trunc(a / b);
-    const V residual = XorSign(Fma(-nearest, b, a), a);
-    if (!Any(residual < 0)) [[likely]]
+    const V residual = Fma(-nearest, b, a);
+    // It has overshot if the signs differ. A product keeps its sign in an underflow, and adding 0
+    // clears only that of an exact zero.
+    if (!AnySignBit(Fma(residual, a, 0))) [[likely]]
       return nearest;
-    return CopySign(CorrectedFloor(Magnitude(nearest), residual, Magnitude(b)), nearest);
+    return CopySign(CorrectedFloor(Magnitude(nearest), XorSign(residual, a), Magnitude(b)),
+                    nearest);
   } else {
     return Checked{DivideTruncating(a, b).quotient, b == 0};
   }

@@ -18,14 +18,16 @@ class Reducer {
 
   // Is a ReduceRows.
   void Reduce(const T* in, int64_t rows, int64_t columns, T* out) const {
+    const T* end = in + rows * columns * kParts;
     // Rows share the work across lanes, unless the lanes are many.
     if constexpr (kValues <= 16) {
       if (!kInOrder && rows >= kValues && columns > kValues) {
-        for (int64_t i = 0; i < rows; ++i) Fold(in + i * columns, columns).Store(out + i * kValues);
+        for (int64_t i = 0; i < rows; ++i)
+          Fold(in + i * columns, columns, end).Store(out + i * kValues);
         in = out;
         columns = kValues;
+        end = in + rows * kLanes;
       }
-      const T* const end = in + rows * columns * kParts;
       for (; rows >= kValues; rows -= kValues, in += kLanes * columns, out += kLanes) {
         math::Canonical(TotalsOfRows(in, columns * kParts, end)).Store(out);
       }
@@ -36,7 +38,8 @@ class Reducer {
       } while (columns > 1);
     } else {
       for (int64_t i = 0; i < rows; ++i) {
-        out[i] = math::Canonical(Across<kValues>(Fold(in + i * columns, columns), columns)).First();
+        out[i] =
+            math::Canonical(Across<kValues>(Fold(in + i * columns, columns, end), columns)).First();
       }
     }
   }
@@ -92,12 +95,12 @@ class Reducer {
 
   // Without AVX-512's masks, it is quicker to read all lanes if they `are_there`.
   template <class Part>
-  static Part LoadFirst(const T* in, int64_t count, Part fill, bool are_there = false) {
+  static Part LoadFirst(const T* in, int64_t count, Part fill, bool are_there) {
     if constexpr (Part::kSplit) {
       constexpr int64_t kHalf = kLanes / 2;
       const int64_t first = HWY_MIN(count, kHalf);
-      return Part::Join(LoadFirst(in, first, fill.raw.low),
-                        LoadFirst(in + first, count - first, fill.raw.high));
+      return Part::Join(LoadFirst(in, first, fill.raw.low, are_there),
+                        LoadFirst(in + first, count - first, fill.raw.high, are_there));
     } else {
       const typename Part::Tag d;
       if (!kIsAvx512 && are_there) [[likely]] {
@@ -149,7 +152,7 @@ class Reducer {
   }
 
   // Joins a row's registers lane by lane, which is not the tree's order.
-  V Fold(const T* in, int64_t count) const {
+  V Fold(const T* in, int64_t count, const T* end) const {
     const auto pair = [&](int i) {
       return Combine::Join(V::Load(in + i * kLanes), V::Load(in + (i + 1) * kLanes));
     };
@@ -159,7 +162,8 @@ class Reducer {
     }
     for (; count >= kLanes; count -= kLanes, in += kLanes)
       total = Combine::Join(total, V::Load(in));
-    return count > 0 ? Combine::Join(total, LoadFirst(in, count, identity_)) : total;
+    if (count == 0) return total;
+    return Combine::Join(total, LoadFirst(in, count, identity_, end - in >= kLanes));
   }
 
   // Has the total of the first kCount lanes in the first. Those from `used` on are the identity.
