@@ -32,15 +32,20 @@ int ElementsPerThread(const expr::Pass& pass) {
   // A cost leaves out rare paths. Those of long formulas, and of all but short ones with an order,
   // are longer than the rest.
   constexpr int kLongFormula = 120;
-  const auto is_bulky = [](const expr::Instruction& instruction) {
+  constexpr size_t kUnrolledWithOrder = 8;
+  const auto has_order = [](const expr::Instruction& instruction) {
+    return instruction.op != nullptr &&
+           std::ranges::contains(instruction.op->operands, ops::Role::kOrder);
+  };
+  const auto is_bulky = [&](const expr::Instruction& instruction) {
     const ops::Op* op = instruction.op;
-    return op != nullptr && !op->IsShort() &&
-           (op->cost >= kLongFormula || std::ranges::contains(op->operands, ops::Role::kOrder));
+    return op != nullptr && !op->IsShort() && (op->cost >= kLongFormula || has_order(instruction));
   };
   const size_t length =
       std::ranges::any_of(pass.code, is_bulky) ? 4 * (pass.cost + kLongFormula / 2) : pass.cost;
   const size_t operands = pass.loads.size() + pass.stores.size();
-  const size_t most = std::min(kUnrolledCost / length, kUnrolledOperands / operands);
+  size_t most = std::min(kUnrolledCost / length, kUnrolledOperands / operands);
+  if (std::ranges::any_of(pass.code, has_order)) most = std::min(most, kUnrolledWithOrder);
   return static_cast<int>(std::bit_floor(std::max<size_t>(most, 1)));
 }
 
