@@ -8,10 +8,13 @@ if [[ -z ${LANEWISE_BIN_DIR:-} ]]; then
   export LANEWISE_BIN_DIR=$PWD/bin
 fi
 
+shards=$(($(nproc) < 4 ? $(nproc) : 4))
 failed=()
 for program in "$LANEWISE_BIN_DIR"/*-test; do
   echo "== ${program##*/}"
-  "$program" --gtest_brief=1 || failed+=("${program##*/}")
+  seq 0 $((shards - 1)) |
+    xargs -P "$shards" -I @@ env GTEST_TOTAL_SHARDS="$shards" GTEST_SHARD_INDEX=@@ "$program" --gtest_brief=1 ||
+    failed+=("${program##*/}")
 done
 echo "== pytest"
 python3 -m pytest -q -rs -p no:cacheprovider "$@" || failed+=(pytest)
