@@ -75,17 +75,6 @@ V Modulo(V a, V b) {
   return ModuloOfSmallQuotient(a, b);
 }
 
-// Of several registers, one test serves all.
-template <FloatLanes V>
-bool AnySignBit(V x) {
-  if constexpr (requires { requires V::kSplit; }) {
-    const auto [low, high] = x.Split();
-    return AnySignBit(FromBits(BitsOf(low) | BitsOf(high)));
-  } else {
-    return Any(SignBit(x));
-  }
-}
-
 template <Lanes V>
 auto TruncatedQuotient(V a, V b) {
   if constexpr (FloatLanes<V>) {

@@ -52,6 +52,11 @@ MaskOf<V> SignBit(V x) {
 }
 
 template <FloatLanes V>
+bool AnySignBit(V x) {
+  return Any(SignBit(x));
+}
+
+template <FloatLanes V>
 V CopySign(V magnitude, V sign) {
   constexpr auto kSign = LimitsOf<V>::kSignBit;
   return FromBits((BitsOf(magnitude) & ~kSign) | (BitsOf(sign) & kSign));

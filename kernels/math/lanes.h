@@ -156,6 +156,20 @@ Rebind<T, V> Lookup(const T (&table)[kSize], V index) {
   return Rebind<T, V>::Lookup(table, index & (kSize - 1));
 }
 
+// Two entries that are read together.
+struct alignas(16) Pair {
+  double first;
+  double second;
+};
+
+// Both members of table[index mod kSize], for a constexpr table at namespace scope and 64-bit
+// indices. It takes one load for each lane.
+template <int kSize, IntegerLanes I, FloatLanes V>
+void LookupPair(const Pair (&table)[kSize], I index, V& first, V& second) {
+  static_assert((kSize & (kSize - 1)) == 0 && kIsSame<ScalarOf<I>, uint64>);
+  V::LookupPair(table, index & (kSize - 1), first, second);
+}
+
 // The value of an operand that is the same in every lane, such as an order, to bound a loop with.
 template <Lanes V>
 ScalarOf<V> Uniform(V x) {

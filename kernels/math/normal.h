@@ -1,7 +1,7 @@
 // The family of the normal distribution, and the forms of erfc that reach as far into its tail.
 #pragma once
 
-#include "kernels/math/fitted/error_function.h"
+#include "kernels/math/error_function.h"
 #include "kernels/math/log.h"
 #include "kernels/math/normal_tail.h"
 #include "kernels/math/shortcut.h"
@@ -43,7 +43,7 @@ V Erfcx(V x) {
   return Select(negative, Fma(2, Exp(TwoProduct(x, x)), -y), y);
 }
 
-// erfcinv(y) / root - 1 for root^2 = -log(y (2 - y)) from 2 kErfinvMiddle, in two ranges. It is
+// erfcinv(y) / root - 1 for root^2 = -log(y (2 - y)) in the tail, in two ranges. It is
 // positive for an infinite root, so that the infinity survives.
 template <FloatLanes V>
 V ErfcinvTailExcess(V root) {
@@ -59,13 +59,11 @@ V ErfcinvTailExcess(V root) {
 // erfcinv(y) = lead (1 + excess).
 template <FloatLanes V>
 struct InverseErfc {
-  // As in Erfinv, but w = -log(1 - x^2) comes from y = 1 - x, which keeps the digits of the tail.
-  explicit InverseErfc(V y) : lead(1 - y) {
-    const V w = -Log(y * (2 - y));
-    excess = Fma(w, fitted::ErfinvSlope(w - fitted::kErfinvMiddle<V>), fitted::kErfinvStart<V>);
-    const auto outer = w > 2 * fitted::kErfinvMiddle<V>;
+  // As in Erfinv, but 1 - x^2 comes from y = 1 - x, which keeps the digits of the tail.
+  explicit InverseErfc(V y) : lead(1 - y), excess(ErfinvExcess(y * (2 - y))) {
+    const auto outer = y * (2 - y) < fitted::kErfinvOuterBelow<V>;
     if (Any(outer)) [[unlikely]] {
-      const V root = Sqrt(w);
+      const V root = Sqrt(-Log(y * (2 - y)));
       lead = Select(outer, CopySign(root, lead), lead);
       excess = Select(outer, ErfcinvTailExcess(root), excess);
     }

@@ -59,6 +59,11 @@ struct OneLane {
   static OneLane Lookup(const T (&table)[kSize], Index index) {
     return table[index.value];
   }
+  static void LookupPair(const Pair* table, With<uint64> index, OneLane& first, OneLane& second) {
+    const Pair pair = table[index.value];
+    first = pair.first;
+    second = pair.second;
+  }
   static OneLane FromFloat16Bits(With<uint16> bits) { return Hardware::Widen(bits.value); }
 
   T First() const { return value; }

@@ -2,7 +2,7 @@
 
 import subprocess
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from pathlib import Path
 
 from mpmath import mp
@@ -17,6 +17,24 @@ LEAST_FOR_TWO_CHAINS = 9
 
 def literals(values: Sequence[Real], precision: Precision) -> str:
     return ", ".join(map(precision.literal, values))
+
+
+def pair_list(pairs: Sequence[Sequence[Real]]) -> str:
+    lines = (
+        " ".join(f"{{{literals(pair, FLOAT64)}}}," for pair in pairs[k : k + 2])
+        for k in range(0, len(pairs), 2)
+    )
+    return "{\n" + textwrap.indent("\n".join(lines), "  ") + "\n}"
+
+
+def pair_table(declarator: str, entries: str) -> list[str]:
+    """clang-format would give each pair a line of its own."""
+    table = f"inline constexpr Pair {declarator} = {entries};"
+    return ["// clang-format off", table, "// clang-format on"]
+
+
+def padded_size(entries: Sized) -> int:
+    return 1 << (len(entries) - 1).bit_length()
 
 
 def horner(coefficients: Sequence[Real], precision: Precision, two_chains: bool) -> str:
@@ -122,15 +140,16 @@ class Header:
         comment: str,
         short: Callable[[Precision], Fit],
         long: Callable[[Precision], Fit],
+        precisions: Sequence[Precision],
     ) -> None:
         """Adds `name(mask, x)`: the polynomial `short` where the mask is set, else `long`.
 
         They share their multiplications, since a choice of coefficients runs beside those.
         """
-        shorts, longs = ({p: fit(p) for p in BOTH} for fit in (short, long))
+        shorts, longs = ({p: fit(p) for p in precisions} for fit in (short, long))
         errors = f"{errors_of(shorts)}; {errors_of(longs)}"
         print(f"{self._family}: {name}: {errors}")
-        results = {p: either_horner(shorts[p].numerator, longs[p].numerator, p) for p in BOTH}
+        results = {p: either_horner(shorts[p].numerator, longs[p].numerator, p) for p in precisions}
         body = returning(results, "kIsDouble<V>")
         self._add(
             f"{comment}\nErrors of the fits: {errors}.",
@@ -157,6 +176,23 @@ class Header:
         """Adds `name(index)`, for signed lanes as wide as the result. Pads to a power of two."""
         rows = {p: (p.c_type, [p.literal(entry) for entry in entries(p)]) for p in precisions}
         self._lookup(name, comment, rows)
+
+    def pairs(self, name: str, comment: str, entries: Sequence[Sequence[Real]]) -> None:
+        """Adds the float64 table `name` for math::LookupPair. Pads to a power of two."""
+        self._add(comment, *pair_table(f"{name}[{padded_size(entries)}]", pair_list(entries)))
+
+    def pieces(self, name: str, comment: str, fits: Sequence[Fit]) -> None:
+        """Adds the table `name` for math::Piecewise, from float64 polynomials of an odd degree."""
+        errors = errors_of({FLOAT64: max(fits, key=lambda fit: fit.error)})
+        print(f"{self._family}: {name}: {errors}")
+        rows = [
+            pair_list([fit.numerator[k : k + 2] for fit in fits])
+            for k in range(0, len(fits[0].numerator), 2)
+        ]
+        self._add(
+            f"{comment}\nLargest error of a fit: {errors}.",
+            *pair_table(f"{name}[{len(rows)}][{len(fits)}]", f"{{{', '.join(rows)}}}"),
+        )
 
     def bit_table(
         self, name: str, comment: str, entries: Callable[[Precision], Sequence[int]]
@@ -207,7 +243,7 @@ class Header:
         arrays = {p: f"k{name}{p.name.title()}" for p in rows}
         lines = []
         for p, (c_type, entries) in rows.items():
-            size = 1 << (len(entries) - 1).bit_length()
+            size = padded_size(entries)
             lines.append(
                 f"inline constexpr {c_type} {arrays[p]}[{size}] = {{{', '.join(entries)}}};"
             )

@@ -9,7 +9,7 @@
 #include "kernels/cpu/loop.h"
 #include "kernels/cpu/loops/simd_masks.h"
 #include "kernels/cpu/loops/simd_register.h"
-#include "kernels/math/lanes.h"
+#include "kernels/math/float.h"
 
 namespace lanewise::cpu::LANEWISE_TARGET {
 
@@ -193,6 +193,18 @@ struct Simd {
     const T* entries = table;
     LANEWISE_MAP1(Simd, index, LookupInRegister<kSize>(d, entries, a));
   }
+  static void LookupPair(const math::Pair* table, With<math::uint64> index, Simd& first,
+                         Simd& second) {
+    if constexpr (kSplit) {
+      Half::LookupPair(table, index.raw.low, first.raw.low, second.raw.low);
+      Half::LookupPair(table, index.raw.high, first.raw.high, second.raw.high);
+    } else {
+      const auto even = GatherBlocks<0>(Tag(), table, index.raw);
+      const auto odd = GatherBlocks<1>(Tag(), table, index.raw);
+      first.raw = hn::InterleaveLower(Tag(), even, odd);
+      second.raw = hn::InterleaveUpper(Tag(), even, odd);
+    }
+  }
   static Simd FromFloat16Bits(With<math::uint16> bits) {
     return bits.template Resize<T>([](auto d, auto a) {
       return hn::PromoteTo(d, hn::BitCast(hn::Rebind<hwy::float16_t, decltype(d)>(), a));
@@ -332,6 +344,14 @@ struct Simd {
 #undef LANEWISE_MAP1
 #undef LANEWISE_MAP2
 #undef LANEWISE_COMPARE
+
+// Overloads that of kernels/math/float.h: of several registers, one test serves all.
+template <class T, int N>
+  requires Simd<T, N>::kSplit
+bool AnySignBit(Simd<T, N> x) {
+  using math::AnySignBit;
+  return AnySignBit(math::FromBits(math::BitsOf(x.raw.low) | math::BitsOf(x.raw.high)));
+}
 
 // Turns two registers of pairs into the pairs' first and second members. They end up in another
 // order than LoadPairs gives, which spares the shuffles across a register.

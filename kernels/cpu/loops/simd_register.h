@@ -197,4 +197,17 @@ HWY_INLINE hn::Vec<D> LookupInRegister(D d, const hn::TFromD<D>* table, Index in
   }
 }
 
+// The entries of 16 bytes that every other index chooses, from kFirst on.
+template <size_t kFirst, class D, class Entry, class Index>
+HWY_INLINE hn::Vec<D> GatherBlocks(D d, const Entry* table, Index index) {
+  if constexpr (hn::MaxLanes(D()) > 2) {
+    const hn::Half<D> half;
+    return hn::Combine(d, GatherBlocks<kFirst + hn::MaxLanes(half)>(half, table, index),
+                       GatherBlocks<kFirst>(half, table, index));
+  } else {
+    const auto twice = hn::Add(index, index);
+    return hn::Load(d, &table->first + twice.raw[kFirst]);
+  }
+}
+
 }  // namespace lanewise::cpu::LANEWISE_TARGET

@@ -11,41 +11,19 @@ template <FloatLanes V>
 inline constexpr ScalarOf<V> kErfLimit = ByPrecision<V>(0x1p2, 0x1.8p2);
 
 // erf(y) / y - 1 for x = y^2 <= 1, or else erfc(1 + x)^(1/4) up to kErfLimit.
-// Errors of the fits: 2^-29.4 in float32, 2^-56.0 in float64; 2^-26.6 in float32, 2^-55.2 in
-// float64.
+// Errors of the fits: 2^-29.4 in float32; 2^-26.6 in float32.
 template <FloatLanes V>
 V ErfExcessOrErfcRoot(MaskOf<V> mask, V x) {
-  if constexpr (kIsDouble<V>) {
-    return Horner(x, Select(mask, 0x1.06eba8214db68p-3, V(0x1.427126547746ep-1)),
-                  Select(mask, -0x1.812746b03799dp-2, V(-0x1.a974fbfa9bee6p-2)),
-                  Select(mask, 0x1.ce2f21a03f897p-4, V(0x1.1ad5cbad8792ap-8)),
-                  Fma(Horner(x * x, Select(mask, 0x1.565bccee932abp-8, V(-0x1.082c9c5657851p-8)),
-                             Select(mask, 0x1.f9a294c8f6241p-14, V(0x1.974473f3a237cp-11)),
-                             Select(mask, 0x1.b9699bf7af6ffp-20, V(-0x1.33b091525c04bp-14)),
-                             Select(mask, 0x1.d37a599bcff5ap-27,
-                                    Horner(x * x, 0x1.f411582000fc2p-19, -0x1.fe73def1d47dbp-25,
-                                           0x1.b3723e0c80038p-26, 0x1.7811a415d7fbdp-30,
-                                           0x1.dd02c0c666ab7p-35, 0x1.e13793e182185p-42))),
-                      x,
-                      Horner(x * x, Select(mask, -0x1.b82ce311a835cp-6, V(0x1.a0e537acaf82ep-5)),
-                             Select(mask, -0x1.c02daea792c66p-11, V(-0x1.43259dffd58dfp-8)),
-                             Select(mask, -0x1.f4c809e24407ap-17, V(0x1.367ac7c590f01p-12)),
-                             Select(mask, -0x1.5b7ff213afc7ep-23, V(-0x1.416452a9ad351p-17)),
-                             Select(mask, -0x1.a0eeea3d22762p-31,
-                                    Horner(x * x, 0x1.5d976dc7f5249p-23, -0x1.e1ff91a0a0715p-25,
-                                           -0x1.a3c0d094a69b1p-28, -0x1.51bd57eb0e38cp-32,
-                                           -0x1.bcdc899e80d26p-38, -0x1.cb712af6eff85p-47)))));
-  } else {
-    return Horner(
-        x, Select(mask, 0x1.06eba8p-3, V(0x1.427126p-1)),
-        Select(mask, -0x1.81273ep-2, V(-0x1.a97502p-2)),
-        Select(mask, 0x1.ce2ce6p-4, V(0x1.1b648ep-8)),
-        Fma(Horner(x * x, Select(mask, 0x1.53f224p-8, V(-0x1.e8ad8ep-9)),
-                   Select(mask, 0x1.4771fcp-14, Horner(x * x, 0x1.5c48dep-10, -0x1.a33362p-16))),
-            x,
-            Horner(x * x, Select(mask, -0x1.b7f71ap-6, V(0x1.a03bf4p-5)),
-                   Select(mask, -0x1.a3515ep-11, Horner(x * x, -0x1.67f9e4p-8, 0x1.6b5e1p-16)))));
-  }
+  static_assert(!kIsDouble<V>);
+  return Horner(
+      x, Select(mask, 0x1.06eba8p-3, V(0x1.427126p-1)),
+      Select(mask, -0x1.81273ep-2, V(-0x1.a97502p-2)),
+      Select(mask, 0x1.ce2ce6p-4, V(0x1.1b648ep-8)),
+      Fma(Horner(x * x, Select(mask, 0x1.53f224p-8, V(-0x1.e8ad8ep-9)),
+                 Select(mask, 0x1.4771fcp-14, Horner(x * x, 0x1.5c48dep-10, -0x1.a33362p-16))),
+          x,
+          Horner(x * x, Select(mask, -0x1.b7f71ap-6, V(0x1.a03bf4p-5)),
+                 Select(mask, -0x1.a3515ep-11, Horner(x * x, -0x1.67f9e4p-8, 0x1.6b5e1p-16)))));
 }
 
 // From here exp(-x^2) rounds to 0.
@@ -92,27 +70,14 @@ inline constexpr ScalarOf<V> kErfinvStart = ByPrecision<V>(-0x1.d203b8p-4, -0x1.
 
 // (erfinv(y) / y - 1 - kErfinvStart) / w for w = -log(1 - y^2) <= 2 kErfinvMiddle, where x = w -
 // kErfinvMiddle.
-// Error of the fit: 2^-26.2 in float32, 2^-55.0 in float64.
+// Error of the fit: 2^-26.2 in float32.
 template <FloatLanes V>
 V ErfinvSlope(V x) {
-  if constexpr (kIsDouble<V>) {
-    return Horner(
-        x, 0x1.f53c3124d233dp-3, -0x1.5f78ba68c58ebp-9, -0x1.2e4180217e1f5p-10,
-        Fma(Horner(x * x, -0x1.3fd47b2a0aef2p-17, 0x1.affe630196b33p-22, -0x1.0f9122dcb523p-28,
-                   -0x1.cc1ebd9c0e86cp-35, 0x1.3729272bc9698p-39, -0x1.b9380071020c1p-46,
-                   -0x1.35edca5f17dffp-52, 0x1.00cdf2264985ep-56, -0x1.03f54f21c3fcdp-62,
-                   0x1.b10739a4f0045p-70),
-            x,
-            Horner(x * x, 0x1.927df99412333p-13, -0x1.e0a2bfa5f5095p-20, -0x1.8bd71fbd4ba3cp-26,
-                   0x1.fe150f6f604bfp-31, -0x1.53d6fdf8ca19ap-37, -0x1.08b952f04b5d2p-43,
-                   0x1.84f3c1c58bea3p-48, -0x1.32720d830a44p-54, -0x1.ae210f7414b7dp-62,
-                   0x1.b37f7884fd7cp-66, -0x1.2c4600ac6c5c4p-72)));
-  } else {
-    return Horner(
-        x, 0x1.f53c32p-3, -0x1.5f78c2p-9, -0x1.2e430ap-10,
-        Fma(Horner(x * x, -0x1.3f5d1p-17, 0x1.ad33cap-22, -0x1.0d15ccp-28, -0x1.81c37ap-36), x,
-            Horner(x * x, 0x1.92837ap-13, -0x1.e31b72p-20, -0x1.5f8f66p-26, 0x1.64267p-31)));
-  }
+  static_assert(!kIsDouble<V>);
+  return Horner(
+      x, 0x1.f53c32p-3, -0x1.5f78c2p-9, -0x1.2e430ap-10,
+      Fma(Horner(x * x, -0x1.3f5d1p-17, 0x1.ad33cap-22, -0x1.0d15ccp-28, -0x1.81c37ap-36), x,
+          Horner(x * x, 0x1.92837ap-13, -0x1.e31b72p-20, -0x1.5f8f66p-26, 0x1.64267p-31)));
 }
 
 // log(1 + x) / x on [0, 1], for the least absolute error of the logarithm.
@@ -124,24 +89,23 @@ V RoughLogSlope(V x) {
                 -0x1.86727ep-4, 0x1.279caep-5, -0x1.a6e4a2p-8);
 }
 
-// Where w is 2 kErfinvMiddle.
+// The 1 - y^2 at which the central fits end.
 template <FloatLanes V>
-inline constexpr ScalarOf<V> kErfinvOuterBelow =
-    ByPrecision<V>(0x1.de16bap-11, 0x1.de16b9c24a98fp-11);
+inline constexpr ScalarOf<V> kErfinvOuterBelow = ByPrecision<V>(0x1.de16bap-11, 0x1p-8);
 
 // What ErfinvTail's x starts from.
 template <FloatLanes V>
 inline constexpr ScalarOf<V> kErfinvTailOrigin = ByPrecision<V>(0x1.4p1, 0x1.4p1);
 
 // erfinv(y) - sqrt(w) for larger w, where x = sqrt(w) - kErfinvTailOrigin.
-// Error of the fit: 2^-30.3 in float32, 2^-55.0 in float64.
+// Error of the fit: 2^-30.3 in float32, 2^-53.8 in float64.
 template <FloatLanes V>
 V ErfinvTailNumerator(V x) {
   if constexpr (kIsDouble<V>) {
-    return Horner(x, -0x1.549a91d083facp-3, -0x1.480255644ad88p-3, -0x1.1faeb15c9656p-3,
-                  -0x1.4953ac525cb79p-4, -0x1.30e0cdbe65b82p-5, -0x1.cfe153a790973p-7,
-                  -0x1.fa4b512f45895p-9, -0x1.bcfd79c6f27dap-11, -0x1.47349cb617a5bp-14,
-                  -0x1.33a9a12af1285p-22);
+    return Horner(x, -0x1.549a91d089643p-3, -0x1.3ee929feb1945p-3, -0x1.164f1873265b5p-3,
+                  -0x1.38e07624e8bdcp-4, -0x1.1ded1a8001913p-5, -0x1.ae59d498d2cd6p-7,
+                  -0x1.c9b512e46f6cdp-9, -0x1.95eb0ee2d63a7p-11, -0x1.429b7cc0c57e1p-14,
+                  -0x1.3b89f9dc861ebp-22);
   } else {
     return Horner(x, -0x1.549ab6p-3, -0x1.860582p-3, -0x1.0e01aap-4, -0x1.2aa92ap-11);
   }
@@ -150,9 +114,9 @@ V ErfinvTailNumerator(V x) {
 template <FloatLanes V>
 V ErfinvTailDenominator(V x) {
   if constexpr (kIsDouble<V>) {
-    return Horner(x, 0x1p0, 0x1.d6505b9d77c27p-1, 0x1.c6668f0bfa607p-1, 0x1.f04616caa0b9fp-2,
-                  0x1.008ab6decc2efp-2, 0x1.750c6bc384c36p-4, 0x1.d6f54f26dbb61p-6,
-                  0x1.97d8ca4de4cccp-8, 0x1.d51b4ed9ec5bcp-11, 0x1.46926db490722p-15);
+    return Horner(x, 0x1p0, 0x1.c8a31ec9e3fb7p-1, 0x1.b8eb0ce482d2dp-1, 0x1.d6746bb0aa825p-2,
+                  0x1.e45bceeccf473p-3, 0x1.58de539c16b96p-4, 0x1.af283471d3e9p-6,
+                  0x1.717cb1a0cc5b2p-8, 0x1.bc91bb37c05d1p-11, 0x1.4528cf6238459p-15);
   } else {
     return Horner(x, 0x1p0, 0x1.19c5fap0, 0x1.b94894p-2, 0x1.4f3ba6p-5);
   }

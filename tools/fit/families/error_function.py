@@ -5,6 +5,7 @@ from functools import cache
 from mpmath import mp
 
 from tools.fit import FLOAT32, Fit, Header, Precision, Real, minimax
+from tools.fit.families import erf_grid, erfinv_pieces
 from tools.fit.minimax import evaluate
 
 ERFINV_MIDDLE = 3.5
@@ -12,7 +13,7 @@ ERFINV_TAIL_ORIGIN = 2.5
 
 
 def erf_limit(p: Precision) -> float:
-    return p.pick(4, 6)
+    return p.pick(4, erf_grid.LIMIT)
 
 
 def erfc_limit(p: Precision) -> float:
@@ -23,13 +24,13 @@ def erf_excess(p: Precision) -> Fit:
     def ratio(square: Real) -> Real:
         return mp.erf(mp.sqrt(square)) / mp.sqrt(square)
 
-    return minimax(lambda z: ratio(z) - 1, (0, 1), p.pick(6, 11), p, lambda z: 1 / ratio(z))
+    return minimax(lambda z: ratio(z) - 1, (0, 1), 6, p, lambda z: 1 / ratio(z))
 
 
 def erfc_fourth_root(p: Precision) -> Fit:
     root = cache(lambda u: mp.root(mp.erfc(1 + u), 4))
     end = erf_limit(p) - 1
-    fit = minimax(root, (0, end), p.pick(8, 21), p, lambda u: 4 * root(u) ** 3)
+    fit = minimax(root, (0, end), 8, p, lambda u: 4 * root(u) ** 3)
     assert p.round(1 - evaluate(fit.numerator, end) ** 4) == 1
     return fit
 
@@ -65,14 +66,19 @@ def erfinv_slope(p: Precision) -> Fit:
     return minimax(
         lambda v: (ratio(v) - mp.sqrt(mp.pi) / 2) / (v + ERFINV_MIDDLE),
         (-ERFINV_MIDDLE, ERFINV_MIDDLE),
-        p.pick(10, 23),
+        10,
         p,
         weight=lambda v: (v + ERFINV_MIDDLE) / ratio(v),
     )
 
 
+def erfinv_tail_from(p: Precision) -> Real:
+    """The w at which the central fits end."""
+    return p.pick(2 * ERFINV_MIDDLE, erfinv_pieces.BINADES * mp.ln2)
+
+
 def erfinv_tail(p: Precision) -> Fit:
-    ends = (2 * ERFINV_MIDDLE, (p.bits - 1) * mp.ln2)
+    ends = (erfinv_tail_from(p), (p.bits - 1) * mp.ln2)
     low, high = (mp.sqrt(w) - ERFINV_TAIL_ORIGIN for w in ends)
 
     def excess(u: Real) -> Real:
@@ -91,6 +97,7 @@ def add_erfinv(header: Header) -> None:
         "(erfinv(y) / y - 1 - kErfinvStart) / w for w = -log(1 - y^2) <= 2 kErfinvMiddle, where"
         " x = w - kErfinvMiddle.",
         erfinv_slope,
+        [FLOAT32],
         two_chains=True,
     )
     header.function(
@@ -99,7 +106,11 @@ def add_erfinv(header: Header) -> None:
         lambda p: minimax(lambda f: mp.log1p(f) / f, (0, 1), 7, p, weight=lambda f: f),
         [FLOAT32],
     )
-    header.constant("kErfinvOuterBelow", "Where w is 2 kErfinvMiddle.", mp.exp(-2 * ERFINV_MIDDLE))
+    header.constant(
+        "kErfinvOuterBelow",
+        "The 1 - y^2 at which the central fits end.",
+        lambda p: mp.exp(-erfinv_tail_from(p)),
+    )
     header.constant("kErfinvTailOrigin", "What ErfinvTail's x starts from.", ERFINV_TAIL_ORIGIN)
     header.function(
         "ErfinvTail",
@@ -115,6 +126,7 @@ def generate(header: Header) -> None:
         "erf(y) / y - 1 for x = y^2 <= 1, or else erfc(1 + x)^(1/4) up to kErfLimit.",
         erf_excess,
         erfc_fourth_root,
+        [FLOAT32],
     )
     header.constant("kErfcLimit", "From here exp(-x^2) rounds to 0.", erfc_limit)
     header.constant("kSqrtPi", "sqrt(pi).", mp.sqrt(mp.pi))
