@@ -2,10 +2,10 @@
 //
 // The tail on x's side of the median is computed, and the other is 1 minus it:
 //   a >= 20, x within a factor of 2 of a   Temme's uniform expansion.
-//   else, x below the median or small      A power series for P; for a < 1, another for Q.
+//   else, x below the median or small      A continued fraction for P; for a < 1, a series for Q.
 //   else                                   Legendre's continued fraction for Q.
-// Every lane takes the steps that the slowest argument needs. That lets the sums run from their
-// small end, as a numerator and a denominator, with neither a test nor a division in a step.
+// The number of steps is fixed beforehand. That lets the sums run from their small end, as a
+// numerator and a denominator, with neither a test nor a division in a step.
 #pragma once
 
 #include "kernels/math/error_function.h"
@@ -13,7 +13,7 @@
 
 namespace lanewise::math {
 
-// Below this the continued fraction is too slow; above it the series for Q cancels too much.
+// Below this Legendre's fraction is too slow; above it the series for Q cancels too much.
 template <FloatLanes V>
 inline constexpr ScalarOf<V> kGammaFractionFrom = ByPrecision<V>(0.75, 1.5);
 
@@ -23,35 +23,41 @@ V UnitOfTerms(V x) {
   return PowerOfTwo(-SplitNormal(x + 16, fitted::kLogLow<V>).exponent);
 }
 
-// P over the Poisson term: 1 + x / (a + 1) (1 + x / (a + 2) (1 + ...)).
+// A tail over the Poisson term. Both continued fractions have the form
+// f = b(1) + c(1) / (b(2) + c(2) / (...)), so that their lanes share one loop:
+//   P gives 1 + x / f   b(k) = a - x + k           c(k) = k x
+//   Q gives a / f       b(k) = x - a + 2 k - 1     c(k) = k (a - k)
 template <FloatLanes V>
-V LowerGammaSeries(V a, V x) {
-  const V unit = UnitOfTerms(a);
-  V numerator = 1;
-  V denominator = 1;
-  for (int k = ByPrecision<V>(30, 50); k > 0; --k) {
-    denominator = denominator * Fma(k, unit, a * unit);
-    numerator = Fma(x * unit, numerator, denominator);
-  }
-  return numerator / denominator;
-}
+V GammaFraction(V a, V x, MaskOf<V> lower) {
+  constexpr int kSteps = ByPrecision<V>(20, 36);
+  // Q converges slowly at a small x.
+  constexpr int kSlowSteps = ByPrecision<V>(28, 56);
+  const auto slow = (!lower) & (x < 2 * kGammaFractionFrom<V>);
 
-// Q over the Poisson term: a / (x - a + 1 + 1 (a - 1) / (x - a + 3 + 2 (a - 2) / (...))).
-template <FloatLanes V>
-V UpperGammaFraction(V a, V x) {
-  constexpr int kSteps = ByPrecision<V>(28, 56);
-  const V unit = UnitOfTerms(x);
-  const V square = unit * unit;
-  const V offset = (x - a) * unit;
-  // What is cut off takes about a third from the last denominator.
-  V numerator = Fma(kSteps * 4 / 3, unit, offset);
+  const V unit = UnitOfTerms(Max(a, x));
+  const V b_start = Select(lower, a - x, (x - a) - 1) * unit;
+  const V b_rise = Select(lower, unit, unit + unit);
+  const V c_start = Select(lower, x, a) * (unit * unit);
+  const V c_fall = Select(lower, 0, unit * unit);
+  // What is cut off is about 4 k / 3 + b(0).
+  const auto rest_after = [&](int k) { return Fma(k * 4 / 3 + 1, unit, b_start); };
+  V numerator = rest_after(kSteps);
   V denominator = 1;
-  for (int k = kSteps; k > 0; --k) {
-    const V carried = k * Fma(-k, square, a * square) * denominator;
-    denominator = numerator;
-    numerator = Fma(Fma(2 * k - 1, unit, offset), numerator, carried);
+  const auto descend = [&](int from, int to) {
+    for (int k = from; k > to; --k) {
+      const V carried = k * Fma(-V(k), c_fall, c_start) * denominator;
+      denominator = numerator;
+      numerator = Fma(Fma(k, b_rise, b_start), numerator, carried);
+    }
+  };
+  if (Any(slow)) [[unlikely]] {
+    numerator = rest_after(kSlowSteps);
+    descend(kSlowSteps, kSteps);
+    numerator = Select(slow, numerator, rest_after(kSteps));
+    denominator = Select(slow, denominator, 1);
   }
-  return a * (denominator * unit / numerator);
+  descend(kSteps, 0);
+  return Fma(Select(lower, x, a), denominator * unit / numerator, Select(lower, V(1), 0));
 }
 
 // Q for a < 1 and a small x, where P may be near 1. With 1 + w = x^a / gamma(1 + a), it is
@@ -109,9 +115,7 @@ struct GammaTail {
     const auto summed = nonzero & !uniform;
 
     V factor = 0;
-    if (Any(summed & lower)) factor = LowerGammaSeries(a, x);
-    if (Any(summed & !lower)) factor = Select(lower, factor, UpperGammaFraction(a, x));
-    if (Any(summed)) factor = factor * PoissonScale(a);
+    if (Any(summed)) factor = GammaFraction(a, x, lower) * PoissonScale(a);
     if (Any(uniform)) {
       factor = Select(uniform, UniformGammaTail(a, Rounded(exponent), lower), factor);
     }

@@ -28,7 +28,9 @@ DoubleWord<V> DevianceNearMean(V a, V x) {
 // `hi` may be NaN.
 template <FloatLanes V>
 DoubleWord<V> PoissonExponent(V a, V x) {
-  const DoubleWord<V> log_ratio = LogDoubleWord(x) - LogDoubleWord(Max(a, 1));
+  const V ratio = x / Max(a, 1);
+  DoubleWord<V> log_ratio = LogDoubleWord(ratio);
+  log_ratio.lo = log_ratio.lo + Fma(-ratio, Max(a, 1), x) / x;
   const DoubleWord<V> direct = TwoSum(x, Select(a < 1, 0, -a)) - log_ratio * a;
   const V reach = Fma(x, fitted::kDevianceNear<V>, a * fitted::kDevianceNear<V>);
   const auto near = (Magnitude(x - a) <= reach) & (a >= fitted::kUniformFrom<V>);
