@@ -35,8 +35,10 @@ template <FloatLanes V>
 V Digamma(V x) {
   constexpr ScalarOf<V> kRoot = fitted::kDigammaRoot<V>;
   const auto negative = x < 0;
-  V y = DigammaOfPositive(Select(negative, 1 - x, x), Select(negative, (1 - kRoot) - x, x - kRoot));
-  if (!Any(IsNegativeOrHuge(x))) [[likely]]
+  const bool ordinary = !Any(IsNegativeOrHuge(x));
+  V y = DigammaOfPositive(ordinary ? x : Select(negative, 1 - x, x),
+                          ordinary ? x - kRoot : Select(negative, (1 - kRoot) - x, x - kRoot));
+  if (ordinary) [[likely]]
     return y;
   if (Any(negative)) {
     const V r = OffsetFromInteger(x);
