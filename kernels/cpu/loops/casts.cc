@@ -21,19 +21,25 @@ struct Conversion : ShortFormula {
 };
 
 template <class Format>
+struct WidenedHalves {
+  static constexpr size_t kBytes = kFloatLoopWidth * sizeof(math::uint16);
+  static FloatLoopLanes Load(const std::byte* bytes) {
+    return LoadWidened<Format, FloatLoopLanes>(reinterpret_cast<const math::uint16*>(bytes));
+  }
+};
+
+template <class Format>
 [[gnu::flatten]] bool WidenHalves(const Operand* const* operands, std::byte* out, size_t count) {
-  const auto* in = reinterpret_cast<const math::uint16*>(operands[0]->data);
-  const size_t step = operands[0]->uniform ? 0 : kFloatLoopWidth;
-  for (size_t i = 0; i < count; i += kFloatLoopWidth, in += step) {
-    Floats::Store(math::CanonicalIfNeeded(LoadWidened<Format, FloatLoopLanes>(in)),
-                  out + i * sizeof(float));
+  Reader<WidenedHalves<Format>> in(*operands[0]);
+  for (size_t i = 0; i < count; i += kFloatLoopWidth) {
+    Floats::Store(math::CanonicalIfNeeded(in.Read()), out + i * sizeof(float));
   }
   return false;
 }
 
 template <class Format>
 [[gnu::flatten]] bool NarrowFloats(const Operand* const* operands, std::byte* out, size_t count) {
-  Reader<Floats, false> in(*operands[0]);
+  Reader<Floats> in(*operands[0]);
   for (size_t i = 0; i < count; i += kFloatLoopWidth) {
     StoreNarrowed<Format>(in.Read(), reinterpret_cast<math::uint16*>(out) + i);
   }

@@ -78,8 +78,8 @@ template <class Row, class Format, size_t... kIndex>
   };
   WithFormula<Row, Row::kBindsLast.Contains(DType::kFloat32)>(
       loop, operands, count,
-      math::Conditional<Row::IsAlwaysUniform(kIndex), Reader<Floats, true>, WideningReader<Format>>(
-          *operands[kIndex])...);
+      math::Conditional<Row::IsAlwaysUniform(kIndex), UniformReader<Floats>,
+                        WideningReader<Format>>(*operands[kIndex])...);
   return fault;
 }
 

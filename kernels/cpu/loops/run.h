@@ -6,6 +6,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <type_traits>
 #include <utility>
@@ -56,28 +57,37 @@ struct Elements {
   }
 };
 
-// Walks through an operand; through a uniform one, on the spot. One known to be so is read
-// once, so that what depends on it alone leaves the loop.
-template <class Source, bool kIsUniform>
+// Walks through an operand; through a uniform one, on the spot.
+template <class Source>
 class Reader {
  public:
   explicit Reader(const Operand& operand)
-      : next_(operand.data),
-        step_(operand.uniform ? 0 : Source::kBytes),
-        first_(Source::Load(next_)) {}
+      : next_(operand.data), step_(operand.uniform ? 0 : Source::kBytes) {}
 
-  auto Read() {
-    if constexpr (kIsUniform) return first_;
-    const auto value = Source::Load(next_);
-    next_ += step_;
-    return value;
-  }
+  auto Read() { return Source::Load(std::exchange(next_, next_ + step_)); }
 
  private:
   const std::byte* next_;
   size_t step_;
-  decltype(Source::Load(nullptr)) first_;
 };
+
+// Reads an operand that is known to be uniform once, so that what depends on it alone leaves the
+// loop.
+template <class Source>
+class UniformReader {
+ public:
+  explicit UniformReader(const Operand& operand) : value_(Source::Load(operand.data)) {}
+
+  auto Read() const { return value_; }
+
+ private:
+  decltype(Source::Load(nullptr)) value_;
+};
+
+template <class Source, bool kIsUniform>
+auto ReaderOf(const Operand& operand) {
+  return std::conditional_t<kIsUniform, UniformReader<Source>, Reader<Source>>(operand);
+}
 
 // What a loop needs to know of a formula that has no row.
 struct ShortFormula {
@@ -127,9 +137,10 @@ template <class Formula, DType kOut, DType... kIn>
   };
   // `known` is an operand that has been found uniform, or none of them.
   const auto run = [&]<size_t... kIndex>(std::index_sequence<kIndex...>, auto known) {
+    constexpr std::array kIsUniform = {(Formula::IsAlwaysUniform(kIndex) || kIndex == known)...};
     WithFormula<Formula, kBindsLast>(
-        loop, operands, count, Reader < Elements<kIn, V, kWidth, kAnyOrder>,
-        Formula::IsAlwaysUniform(kIndex) || kIndex == known > (*operands[kIndex])...);
+        loop, operands, count,
+        ReaderOf<Elements<kIn, V, kWidth, kAnyOrder>, kIsUniform[kIndex]>(*operands[kIndex])...);
     return fault;
   };
   constexpr std::make_index_sequence<sizeof...(kIn)> kEach;
