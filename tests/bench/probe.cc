@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "kernels/backend/evaluate.h"
 #include "kernels/cpu/backend.h"
+#include "kernels/cpu/executor.h"
 #include "kernels/cpu/scalar.h"
 #include "kernels/cuda/backend.h"
 #include "tests/support/row_call.h"
@@ -72,6 +73,15 @@ absl::Status Prepare(Backend& backend, const char* expression, absl::Span<const 
   return absl::OkStatus();
 }
 
+// Null unless the back end would hand the job to its only thread. The peers' one thread is the
+// caller's, and two cores of a shared machine are not equally fast.
+const cpu::Target* TargetOnThisThread(const Backend& backend, const Job& job) {
+  const DeviceInfo& info = backend.info();
+  const bool hands_over = info.kind == DeviceKind::kCpu && info.workers == 1 &&
+                          backend.EstimateFor(job.plan).work > cpu::kSliceTime;
+  return hands_over ? *cpu::Target::Named(info.name) : nullptr;
+}
+
 // One line of tab-separated fields.
 std::string Describe(const ops::Op& op) {
   std::vector<std::string> operands;
@@ -126,8 +136,9 @@ const char* lanewise_prepare(Backend* backend, const char* expression, const Vie
 }
 
 const char* lanewise_run(Backend* backend, Job* job, double* seconds) {
+  const cpu::Target* target = TargetOnThisThread(*backend, *job);
   const Clock::time_point start = Clock::now();
-  LaunchAndWait(*backend, {job});
+  target != nullptr ? cpu::Execute(*target, *job) : LaunchAndWait(*backend, {job});
   *seconds = SecondsSince(start);
   return Report(job->status);
 }
