@@ -15,8 +15,9 @@ Real Erfinv(const Real& x) {
 const Rows kRows = {
     {.formula = "Erf",
      .real = Erf,
-     .points = {0, 1, -1, 4, 6},
-     .ranges = {{-1.5, 1.5}, {1, 7}},
+     // In float64, the series about the first point of the grid cancels most at 7 / 2048.
+     .points = {0, 7.0 / 2048, 1, -1, 4, 6},
+     .ranges = {{0.002, 0.05}, {-1.5, 1.5}, {1, 7}},
      .samples = 3000,
      .tables = {Boost("erf_data", "x -> erf"), Boost("erf_small_data", "x -> erf"),
                 Boost("erf_large_data", "x -> erf"), CPythonMath("erf")}},
@@ -30,8 +31,8 @@ const Rows kRows = {
                 Boost("erf_large_data", "x -> erfc"), CPythonMath("erfc")}},
     {.formula = "Erfinv",
      .real = Erfinv,
-     .points = {0, 1, -1, 0.999544},
-     .ranges = {{0.9, 1}},
+     .points = {0, 1, -1, 0.998045, 0.999544},
+     .ranges = {{0.9, 1}, {0.99, 0.999}},
      .cases = {{1e-20}},
      .samples = 2000,
      .tables = {Boost("erf_inv_data", "x -> erfinv")}},

@@ -70,14 +70,15 @@ Tails GammaTails(const Real& a, const Real& x) {
 Row RowOf(std::string_view formula, Real Tails::* tail, std::string_view columns) {
   return {.formula = formula,
           .real = [tail](const Real& a, const Real& x) { return GammaTails(a, x).*tail; },
-          .points = {0.75, 1, 1.5, 20},
+          .points = {0.75, 1, 1.5, 3, 20},
           .ranges = {{0, 2}, {1e-10, 2}, {0, 60}, {10, 1000}},
           // Switches between methods, far tails and huge shapes.
-          .cases = {{1, 0.75},    {1e-3, 0.75}, {1e-3, 1.5},  {1e-40, 0.5},  {1e-310, 0.5},
-                    {20, 20},     {20, 10},     {20, 40},     {300, 150},    {300, 600},
-                    {2400, 1200}, {2400, 4800}, {2800, 3600}, {2800, 2178},  {21000, 27000},
-                    {1, 100},     {1, 740},     {19, 0.05},   {1.01, 1e-40}, {1e5, 1e5},
-                    {8e5, 8e5},   {1e6, 1e6},   {1e12, 1e12}, {1e30, 1e30}},
+          .cases = {{1, 0.75},      {1e-3, 0.75},   {1e-3, 1.5},    {1e-40, 0.5},  {1e-310, 0.5},
+                    {20, 20},       {20, 10},       {20, 40},       {300, 150},    {300, 600},
+                    {2400, 1200},   {2400, 4800},   {2800, 3600},   {2800, 2178},  {21000, 27000},
+                    {1, 100},       {1, 740},       {19, 0.05},     {1.01, 1e-40}, {1e5, 1e5},
+                    {8e5, 8e5},     {1e6, 1e6},     {1e12, 1e12},   {1e30, 1e30},  {1e-3, 3},
+                    {19.99, 19.73}, {1.01, 1e-310}, {1.001, 3e-308}},
           .samples = 4000,
           .tables = {Boost("igamma_small_data", columns), Boost("igamma_med_data", columns),
                      Boost("igamma_big_data", columns), Boost("igamma_int_data", columns)}};

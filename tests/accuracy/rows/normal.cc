@@ -52,7 +52,7 @@ const Rows kRows = {
      .samples = 3000},
     {.formula = "Ndtri",
      .real = [](const Real& p) { return 0 - Sqrt(2) * Erfcinv(2 * p); },
-     .points = {0, 0.5, 1, 0.000228, 0.999772},
+     .points = {0, 0.5, 1, 0.000228, 0.0009775, 0.999772},
      .ranges = {{1e-45, 0.1}, {5e-324, 0.1}},
      .samples = 1500},
     {.formula = "Erfcx",
@@ -62,7 +62,7 @@ const Rows kRows = {
      .samples = 3000},
     {.formula = "Erfcinv",
      .real = Erfcinv,
-     .points = {0, 1, 2, 0.000456, 1.999544},
+     .points = {0, 1, 2, 0.000456, 0.001955, 1.999544},
      .ranges = {{1e-45, 0.1}, {5e-324, 0.1}},
      .samples = 1500},
 };
