@@ -35,17 +35,6 @@ void Pad(const Step& step, int64_t present, int64_t count, std::byte* out) {
   if (present < count) step.copy(out, Block::Row(count - present, 0), out + present * step.size);
 }
 
-// The hardware alone does not fetch ahead: it sees each tensor only in one step's short bursts.
-// These go to the L2 cache, which has more room for misses than the L1.
-void Prefetch(const std::byte* elements, size_t bytes) {
-  constexpr size_t kDistance = 4096;
-  const uintptr_t ahead = reinterpret_cast<uintptr_t>(elements) + kDistance;
-  for (size_t at = 0; at < bytes; at += kLineBytes) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the tensor's end.
-    __builtin_prefetch(reinterpret_cast<const void*>(ahead + at), 0, 2);
-  }
-}
-
 }  // namespace
 
 TileRunner::TileRunner(const Target& target, const expr::PassPlan& planned,
@@ -65,6 +54,7 @@ TileRunner::TileRunner(const Target& target, const expr::PassPlan& planned,
       tile_steps_.push_back(&step);
     }
   }
+  if (schedule_.prefetches) fetches_ = PlanFetches(tile_steps_, loaders_, schedule_.tile_elements);
 }
 
 // The tile registers, then the values that outlast a tile.
@@ -205,7 +195,9 @@ inline void TileRunner::RunTile(const Tile& tile) {
       (tile.row < first_row_ || tile.first + tile.count > end_row_ * columns_)) {
     ComputeColumns(tile.row);
   }
+  auto fetch = fetches_.begin();
   for (Step* step : tile_steps_) {
+    for (; fetch != fetches_.end() && fetch->before == step; ++fetch) fetch->Start(tile);
     if (step->pace == Pace::kColumn) {
       step->value = ColumnOf(*step, tile);
     } else if (step->pace == Pace::kOnce) {
@@ -243,10 +235,7 @@ inline const std::byte* TileRunner::Compute(const Step& step, int64_t count, std
 
 inline const std::byte* TileRunner::Load(const Step& step, const Tile& tile) const {
   const Loader& loader = loaders_[step.instruction->index];
-  if (const std::byte* elements = tile.IsWhole() ? loader.InPlace(tile) : nullptr) {
-    if (schedule_.prefetches) Prefetch(elements, tile.count * step.size);
-    return elements;
-  }
+  if (const std::byte* elements = tile.IsWhole() ? loader.InPlace(tile) : nullptr) return elements;
   std::byte* out = Destination(step, tile);
   loader.Copy(tile.first, tile.count, out);
   Pad(step, tile.count, tile.padded, out);

@@ -3,10 +3,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/types/span.h"
 #include "kernels/cpu/loader.h"
+#include "kernels/cpu/prefetch.h"
 #include "kernels/cpu/schedule.h"
 #include "kernels/cpu/target.h"
 #include "kernels/expr/plan.h"
@@ -57,6 +59,7 @@ class TileRunner {
   absl::InlinedVector<Loader, 4> loaders_;
   Schedule schedule_;
   absl::InlinedVector<Step*, 8> tile_steps_;  // Those with work to do for each tile.
+  std::vector<Fetch> fetches_;
   // The rows for which the columns have been computed.
   int64_t first_row_ = 0;
   int64_t end_row_ = 0;
