@@ -88,6 +88,8 @@ struct Op {
   Interval orders = {0, 0};
   // About the vector instructions for one float32 element, for splitting and placing work.
   int cost = 1;
+  // Whether its steps mostly wait for each other, so that a CPU gains from more lanes at a time.
+  bool is_serial = false;
   // The bound on the error in float32 and float64, in units in the last place; 0 if it is exact.
   double ulp = 0;
   double ulp_float64 = ulp;

@@ -93,6 +93,7 @@ auto ReaderOf(const Operand& operand) {
 struct ShortFormula {
   static constexpr bool kMovesBits = false;
   static constexpr bool kIsShort = true;
+  static constexpr bool kIsSerial = false;
   static constexpr DTypeSet kBindsLast = {};
   static constexpr bool IsAlwaysUniform(size_t /*operand*/) { return false; }
 };
@@ -112,9 +113,11 @@ template <class Formula, DType kOut, DType... kIn>
 [[gnu::flatten]] bool Run(const Operand* const* operands, std::byte* out, size_t count) {
   constexpr size_t kWidest = std::max({SizeOf(kOut), SizeOf(kIn)...});
   // More masks at a time take fewer shuffles each to pack into bytes.
-  constexpr bool kPacks = kOut == DType::kBool && Formula::kIsShort && sizeof...(kIn) <= 2 &&
-                          kWidest >= 4 && 2 * kLoopWidth<kWidest> <= UniformLanes(kWidest);
-  constexpr size_t kLaneBytes = kPacks ? kWidest / 2 : kWidest;
+  constexpr bool kPacks =
+      kOut == DType::kBool && Formula::kIsShort && sizeof...(kIn) <= 2 && kWidest >= 4;
+  constexpr bool kTakesMore =
+      (kPacks || Formula::kIsSerial) && 2 * kLoopWidth<kWidest> <= UniformLanes(kWidest);
+  constexpr size_t kLaneBytes = kTakesMore ? kWidest / 2 : kWidest;
   constexpr size_t kWidth = kLoopWidth<kLaneBytes>;
   static_assert(kWidth <= UniformLanes(kWidest));
   constexpr bool kAnyOrder =
