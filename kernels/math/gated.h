@@ -27,8 +27,8 @@ V Gated(V x, V shortfall) {
 
 template <FloatLanes V>
 V LogisticGated(V x, V t, Scaled<V> decay) {
-  const V gate = QuotientOfModerate(decay.mantissa, Fma(Lifted(decay), kUnlift, 1));
-  return Gated(x, t * Lifted(Scaled<V>{gate, decay.exponent}));
+  const V lifted = Lifted(decay);
+  return Gated(x, t * QuotientOfModerate(lifted, Fma(lifted, kUnlift, 1)));
 }
 
 template <FloatLanes V>

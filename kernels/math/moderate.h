@@ -8,7 +8,7 @@
 namespace lanewise::math {
 
 // a / b, where each is NaN or of a magnitude within 2^+-60 (2^+-500 in float64). `a` may also be
-// +0, if b is positive, and any finite number if b is 1.
+// +0, if b is positive; up to 2^100, if b is at least 1; and any finite number if b is 1.
 template <FloatLanes V>
 V QuotientOfModerate(V a, V b) {
   return a / b;
