@@ -24,7 +24,7 @@ void Fetch::Start(const Tile& tile) const {
   const size_t end = std::min(to, tile.count * element_size);
   for (size_t at = from; at < end; at += kLineBytes) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the tensor's end.
-    __builtin_prefetch(reinterpret_cast<const void*>(ahead + at), 0, 2);
+    __builtin_prefetch(reinterpret_cast<const void*>(ahead + at));
   }
 }
 
