@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 4.4)
-project(lanewise VERSION 0.3.2 LANGUAGES CXX)
+project(lanewise VERSION 0.3.3 LANGUAGES CXX)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
   message(FATAL_ERROR "Lanewise needs GCC 16 or later, but ${CMAKE_CXX_COMPILER} is "

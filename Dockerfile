@@ -1,5 +1,5 @@
-# docker build -t lanewise:0.3.2 .                     serves with or without a GPU
-# docker build -t lanewise:0.3.2-cpu --target cpu .    leaves out NVRTC
+# docker build -t lanewise:0.3.3 .                     serves with or without a GPU
+# docker build -t lanewise:0.3.3-cpu --target cpu .    leaves out NVRTC
 
 # Debian or Ubuntu. The compiler and the libraries come from environment.yml, not from here.
 ARG BUILD_BASE=docker.io/library/debian:12-slim

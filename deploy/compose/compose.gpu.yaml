@@ -1,7 +1,7 @@
 # docker compose -f compose.yaml -f compose.gpu.yaml up
 services:
   lanewise:
-    image: lanewise:0.3.2
+    image: lanewise:0.3.3
     build:
       target: cuda
     environment:

@@ -4,7 +4,7 @@ name: lanewise
 
 services:
   lanewise:
-    image: lanewise:0.3.2-cpu
+    image: lanewise:0.3.3-cpu
     pull_policy: build
     build:
       context: ../..

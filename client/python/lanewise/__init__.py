@@ -26,7 +26,7 @@ from ._errors import (
 from ._kept import Kept
 from ._request import Request
 
-__version__ = "0.3.2"
+__version__ = "0.3.3"
 
 __all__ = [
     "Aborted",
