@@ -59,12 +59,12 @@ bool IsChecked(const expr::Instruction& instruction) {
   return instruction.op != nullptr && !instruction.op->fault.empty();
 }
 
-// Whether it computes a float16, which then comes straight from the hardware's conversion.
+// Whether it computes a half type, which then comes straight from the hardware's conversion.
 bool Narrows(const expr::Instruction& instruction) {
-  return instruction.dtype == DType::kFloat16 &&
+  return (instruction.dtype == DType::kFloat16 || instruction.dtype == DType::kBFloat16) &&
          (instruction.kind == Kind::kCast ||
           (instruction.kind == Kind::kOp && !instruction.op->moves_bits &&
-           instruction.Converts(DType::kFloat16)));
+           instruction.Converts(instruction.dtype)));
 }
 
 // Whether it is a store that makes its NaNs canonical by itself.

@@ -79,7 +79,7 @@ void LimitLoadsInFlight(const expr::Pass& pass, KernelShape& shape) {
   // With one group, a lone load hides less work, and cannot feed a pass that mostly reads.
   const bool has_enough =
       in_flight >= 2 * kWidestAccess
-          ? is_within(8)
+          ? is_within(9)
           : streams == 1 && in_flight == kWidestAccess && written == read && is_within(5);
   if (!has_enough) return;
   shape.groups = 1;

@@ -50,13 +50,19 @@ Rebind<float, V> ToFloatRoundedToOdd(V x) {
   }
 }
 
+// To the nearest, ties to even. The GPU's lane type overloads it.
+template <FloatLanes V>
+Rebind<uint16, V> ToBFloat16Bits(V x) {
+  const auto bits = BitsOf(CanonicalIfNeeded(x));
+  return Cast<uint16>((bits + ((bits >> 16) & 1) + 0x7FFF) >> 16);
+}
+
 template <HalfElement Format, FloatLanes V>
 Half<Format, Rebind<uint16, V>> Narrow(V x) {
   if constexpr (kIsSame<Format, Float16>) {
     return {x.ToFloat16Bits()};
   } else {
-    const auto bits = BitsOf(CanonicalIfNeeded(x));
-    return {Cast<uint16>((bits + ((bits >> 16) & 1) + 0x7FFF) >> 16)};
+    return {ToBFloat16Bits(x)};
   }
 }
 

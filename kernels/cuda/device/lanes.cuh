@@ -58,6 +58,15 @@ inline Lane<float> SqrtOfModerate(Lane<float> x) {
   return Fma(Fma(-estimate, estimate, x), 0.5 * inverse, estimate);
 }
 
+#if __CUDA_ARCH__ >= 800
+// Overloads that of kernels/math/convert.h, but leaves NaN to CanonicalOfNarrowed.
+inline Lane<math::uint16> ToBFloat16Bits(Lane<float> x) {
+  math::uint16 bits;
+  asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(x.value));
+  return bits;
+}
+#endif
+
 }  // namespace lanewise::cuda::device
 
 #if __CUDA_ARCH__ >= 800

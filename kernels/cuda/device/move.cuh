@@ -36,10 +36,10 @@ auto Reinterpret(Value value) {
   return Pun<Raw<To>>(Raw<From>::Of(value)).Value();
 }
 
-// Canonical, for a float16 straight from the hardware's conversion, whose only NaN is 0x7FFF.
-template <class Bits>
-math::Half<math::Float16, Bits> CanonicalOfNarrowed(math::Half<math::Float16, Bits> x) {
-  asm("min.s16 %0, %0, %1;" : "+h"(x.bits.value) : "n"(math::Float16::kNanBits));
+// Canonical, for a half type straight from the hardware's conversion, whose only NaN is 0x7FFF.
+template <class Format, class Bits>
+math::Half<Format, Bits> CanonicalOfNarrowed(math::Half<Format, Bits> x) {
+  asm("min.s16 %0, %0, %1;" : "+h"(x.bits.value) : "n"(Format::kNanBits));
   return x;
 }
 
@@ -128,7 +128,7 @@ struct Packet {
       asm("mov.b32 %0, {%1, %2};"
           : "=r"(pair)
           : "h"(both[0].scalars[0]), "h"(both[kTogether - 1].scalars[0]));
-      pair = __vmins2(pair, math::Float16::kNanBits * 0x10001);
+      pair = __vmins2(pair, E::kNanBits * 0x10001);
       memcpy(both, &pair, kTogether * sizeof(Raw<E>));
     });
   }
