@@ -65,7 +65,7 @@ absl::StatusOr<std::vector<Lookup>> Lookup::Make(const cudaDeviceProp& propertie
 bool Lookup::Suits(const Kernel& kernel, const expr::PassPlan& planned,
                    absl::Span<const Buffer> slots) const {
   // What memory hides of a pass's cost, and the work that pays for a table.
-  constexpr int64_t kHiddenCost = 30;
+  constexpr int64_t kHiddenCost = 24;
   constexpr int64_t kWorthATable = 1 << 27;
   const expr::Pass& pass = *planned.pass;
   const auto& access = kernel.shape.access;
