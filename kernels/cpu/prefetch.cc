@@ -20,9 +20,9 @@ void Fetch::Start(const Tile& tile) const {
   constexpr size_t kDistance = 2048;
   const std::byte* elements = loader->InPlace(tile);
   if (elements == nullptr) return;
-  const uintptr_t ahead = reinterpret_cast<uintptr_t>(elements) + kDistance;
-  const size_t end = std::min(to, tile.count * element_size);
-  for (size_t at = from; at < end; at += kLineBytes) {
+  const size_t bytes = tile.count * element_size;
+  const uintptr_t ahead = reinterpret_cast<uintptr_t>(elements) + std::max(kDistance, bytes);
+  for (size_t at = from; at < std::min(to, bytes); at += kLineBytes) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the tensor's end.
     __builtin_prefetch(reinterpret_cast<const void*>(ahead + at));
   }
